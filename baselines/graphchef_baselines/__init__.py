@@ -1,0 +1,1 @@
+"""Reference models and post-hoc explainers that recipes are compared with."""

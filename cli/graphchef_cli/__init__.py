@@ -1,0 +1,1 @@
+"""The `graphchef` command: parse, call the library, print."""

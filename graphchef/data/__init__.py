@@ -1,0 +1,1 @@
+"""Datasets: the `Graphs` type, its readers and generators, encodings and splits."""

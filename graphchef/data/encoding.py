@@ -1,0 +1,171 @@
+"""How raw columns and edges become a recipe's features and relations."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from graphchef.arrays import Array, Sparse
+from graphchef.data.graphs import Column, Graphs, natural_order
+from graphchef.errors import GraphChefError, listing, warn
+
+Kind = Literal["numeric", "boolean", "categorical"]
+Direction = Literal["in", "out"]
+UNSEEN = -1.0
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: Kind
+    categories: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Which neighbours are meant. An "in" neighbour has an edge that points at the node."""
+
+    direction: Direction | None = None
+    edge_type: str | None = None
+
+
+ALL_NEIGHBOURS = Relation()
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """What the training data looked like, so that new data is read the same way."""
+
+    features: tuple[Feature, ...] = ()
+    directed: bool = False
+    edge_types: Feature | None = None  # the edge column that separates relations
+    unnamed_columns: int = 0  # how many columns x0, x1, ... there were, if any of them is a feature
+
+    @classmethod
+    def fit(cls, graphs: Graphs) -> Encoding:
+        """Every column that varies in `graphs` becomes a feature."""
+        varying = [column for column in graphs.columns if _varies(column.values)]
+        typed = None if graphs.edge_type is None else _edge_column(graphs, graphs.edge_type)
+        return cls(
+            features=tuple(_feature_of(column) for column in varying),
+            directed=graphs.directed,
+            edge_types=typed and _feature_of(typed),
+            unnamed_columns=_count_unnamed(graphs.columns) if _count_unnamed(tuple(varying)) else 0,
+        )
+
+    @cached_property
+    def relations(self) -> tuple[Relation, ...]:
+        """All neighbours first, then each direction, edge type, or pair of the two."""
+        directions: tuple[Direction | None, ...] = ("in", "out") if self.directed else (None,)
+        types = self.edge_types.categories if self.edge_types else (None,)
+        each = (Relation(direction, edge_type) for direction in directions for edge_type in types)
+        return tuple(dict.fromkeys((ALL_NEIGHBOURS, *each)))
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {feature.name: position for position, feature in enumerate(self.features)}
+
+    def feature(self, name: str) -> Feature:
+        return self.features[self.positions[name]]
+
+    def values(self, graphs: Graphs) -> list[Array]:
+        """Each feature's value per node: NaN where missing; a category is its position, or UNSEEN."""
+        columns = {column.name: column for column in graphs.columns}
+        if absent := [feature.name for feature in self.features if feature.name not in columns]:
+            raise GraphChefError(
+                f"The recipe needs the node features {listing(absent)}, but {graphs.name} has "
+                f"{listing(columns)}. Give it data like that it was cooked from."
+            )
+        if self.unnamed_columns and (found := _count_unnamed(graphs.columns)) != self.unnamed_columns:
+            raise GraphChefError(
+                f"The recipe needs {self.unnamed_columns:,} unnamed node features, but {graphs.name} has "
+                f"{found:,}. Give it data like that it was cooked from."
+            )
+        return [_values_of(feature, columns[feature.name]) for feature in self.features]
+
+    def check(self, graphs: Graphs) -> None:
+        """Refuse new data that does not fit, and warn of categories that the training data lacked."""
+        self.values(graphs)
+        columns = {column.name: column for column in graphs.columns}
+        pairs = [(feature, columns[feature.name]) for feature in self.features]
+        if self.edge_types:
+            pairs.append((self.edge_types, _edge_column(graphs, self.edge_types.name)))
+        for feature, column in pairs:
+            unseen = [name for name in _categories_in(column) if name not in feature.categories]
+            if unseen and not set(feature.categories) & set(column.categories or ()) and len(unseen) > 1:
+                raise GraphChefError(
+                    f"The recipe knows {feature.name!r} as {listing(feature.categories)}, but {graphs.name} "
+                    f"has {listing(unseen)}. Give it data like that it was cooked from."
+                )
+            if unseen:
+                warn(
+                    f"The training data had no {feature.name!r} of {listing(unseen)}; "
+                    "such a value matches no category that the recipe asks about."
+                )
+
+    def adjacency(self, graphs: Graphs, relation: Relation) -> Sparse:
+        """Nodes x nodes, with a 1 where the column is a neighbour of the row under `relation`."""
+        edges = graphs.edges
+        if relation.edge_type is not None and self.edge_types:
+            column = _edge_column(graphs, self.edge_types.name)
+            codes = [code for code, name in enumerate(column.categories or ()) if name == relation.edge_type]
+            edges = edges[:, np.isin(column.values, codes)]
+        shape = (graphs.n_nodes, graphs.n_nodes)
+        out = sparse.csr_array((np.ones(edges.shape[1], bool), (edges[0], edges[1])), shape=shape)
+        if relation.direction is None or not graphs.directed:
+            return (out + out.T).tocsr().astype(np.int32)
+        return (out if relation.direction == "out" else out.T.tocsr()).astype(np.int32)
+
+
+def _varies(values: Array) -> bool:
+    missing = np.isnan(values)
+    return not missing.all() and bool(missing.any() or values.min() < values.max())
+
+
+def _count_unnamed(columns: tuple[Column, ...]) -> int:
+    return sum(re.fullmatch(r"x[0-9]+", column.name) is not None for column in columns)
+
+
+def _categories_in(column: Column) -> tuple[str, ...]:
+    if column.categories is None:
+        return ()
+    present = (column.categories[code] for code in np.unique(column.values) if code >= 0)
+    return tuple(sorted(present, key=natural_order))
+
+
+def _feature_of(column: Column) -> Feature:
+    if column.categories is not None:
+        return Feature(column.name, "categorical", _categories_in(column))
+    is_boolean = ((column.values == 0) | (column.values == 1) | np.isnan(column.values)).all()
+    return Feature(column.name, "boolean" if is_boolean else "numeric")
+
+
+def _values_of(feature: Feature, column: Column) -> Array:
+    if (feature.kind == "categorical") != (column.categories is not None):
+        found = "numeric" if column.categories is None else "categorical"
+        raise GraphChefError(
+            f"The recipe needs {feature.name!r} to be {feature.kind}, but it is {found} here. "
+            "Give it data like that it was cooked from."
+        )
+    if column.categories is None:
+        return column.values
+    position = {name: index for index, name in enumerate(feature.categories)}
+    recoded = np.array([*(position.get(name, UNSEEN) for name in column.categories), np.nan], dtype=float)
+    return recoded[column.values]
+
+
+def _edge_column(graphs: Graphs, name: str) -> Column:
+    for column in graphs.edge_columns:
+        if column.name == name and column.categories is not None:
+            return column
+    if graphs.edges.shape[1] == 0:
+        return Column(name, np.zeros(0, np.int32), ())
+    raise GraphChefError(
+        f"Edges are told apart by {name!r}, but the edge types in {graphs.name} are "
+        f"{listing(column.name for column in graphs.edge_columns)}. Give data whose edges have it."
+    )

@@ -1,0 +1,215 @@
+"""`Graphs`, the one dataset type."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+
+from graphchef.arrays import Array, Sparse, members
+from graphchef.errors import GraphChefError
+
+Task = Literal["graph", "node"]
+UNLABELLED = -1
+TRAIN, VALIDATION, TEST, UNUSED = 0, 1, 2, -1
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One named value per node or per edge.
+
+    A numeric column (`categories` is None) holds floats, NaN where missing; booleans are 0 and 1.
+    A categorical column holds positions in `categories`, -1 where missing.
+    """
+
+    name: str
+    values: Array
+    categories: tuple[str, ...] | None = None
+
+    def take(self, rows: Array) -> Column:
+        return replace(self, values=self.values[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """What really decides each instance's class. An instance with an empty row is not scored."""
+
+    nodes: Sparse  # instances x nodes, boolean
+    edges: Sparse  # instances x edges, boolean
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graphs:
+    """Graphs with named columns, and the *instances* to classify: the graphs, or their nodes.
+
+    Get one from `graphchef.load`. `len(graphs)` counts the instances and `graphs[indices]` selects some.
+    Selecting nodes keeps the whole graph around them, so only the other nodes' labels are hidden.
+    """
+
+    name: str
+    n_graphs: int
+    node_graph: Array  # per node
+    edges: Array  # 2 x rows; no self-loops; an undirected edge stands once, lower node first
+    directed: bool
+    targets: Array | None  # the node of each instance; None when the graphs are the instances
+    labels: Array  # per instance: a position in `classes`, or UNLABELLED
+    classes: tuple[str, ...]
+    ids: Array  # per instance: what the input calls it
+    node_ids: Array  # per node, likewise
+    columns: tuple[Column, ...] = ()
+    edge_columns: tuple[Column, ...] = ()  # two rows of `edges` join the same nodes only if these differ
+    edge_type: str | None = None  # the edge column whose categories are separate relations
+    given_split: Array | None = None  # per instance: TRAIN, VALIDATION, TEST or UNUSED
+    truth: Truth | None = None
+    notes: tuple[str, ...] = ()  # what the reader changed or guessed
+    skipped: int = 0  # input rows left out
+
+    @property
+    def task(self) -> Task:
+        return "graph" if self.targets is None else "node"
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.node_graph)
+
+    @cached_property
+    def n_edges(self) -> int:
+        """Distinct edges; an undirected one counts once."""
+        if not self.edge_columns:
+            return int(self.edges.shape[1])
+        return len(np.unique(self.edges[0].astype(np.int64) * self.n_nodes + self.edges[1]))
+
+    @property
+    def shape(self) -> tuple[int]:
+        """With `__len__` and `__getitem__`, this lets scikit-learn's splitters take a `Graphs`."""
+        return (len(self),)
+
+    @property
+    def y(self) -> Array:
+        """Each instance's class as `Recipe.predict` gives it (see `class_values`); None if unlabelled."""
+        values = class_values(self.classes)
+        if (self.labels == UNLABELLED).any():
+            values = np.array([*values.tolist(), None], dtype=object)
+        return values[self.labels]
+
+    @property
+    def class_counts(self) -> Array:
+        return np.bincount(self.labels[self.labels != UNLABELLED], minlength=len(self.classes))
+
+    @cached_property
+    def readout(self) -> Sparse:
+        """Instances x nodes: the nodes whose states the decoder sees."""
+        nodes = np.arange(self.n_nodes) if self.targets is None else self.targets
+        rows = self.node_graph if self.targets is None else np.arange(len(self))
+        ones = np.ones(len(nodes), np.int32)
+        return sparse.csr_array((ones, (rows, nodes)), shape=(len(self), self.n_nodes))
+
+    def nodes_around(self, instances: Array) -> Array:
+        """Which nodes `self[instances]` keeps, as a mask."""
+        if self.targets is not None:
+            return np.ones(self.n_nodes, bool)
+        return np.isin(self.node_graph, instances)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __iter__(self) -> Iterator[Graphs]:
+        return (self[index] for index in range(len(self)))
+
+    def __getitem__(self, key: Any) -> Graphs:
+        if isinstance(key, tuple) and len(key) == 2 and key[1] is Ellipsis:
+            key = key[0]
+        chosen = np.atleast_1d(np.arange(len(self))[key])
+        kept = replace(
+            self,
+            labels=self.labels[chosen],
+            ids=self.ids[chosen],
+            given_split=None if self.given_split is None else self.given_split[chosen],
+            truth=self.truth and Truth(self.truth.nodes[chosen], self.truth.edges[chosen]),
+        )
+        if self.targets is None:
+            return kept._only_graphs(chosen)
+        return replace(kept, targets=self.targets[chosen])
+
+    def _only_graphs(self, chosen: Array) -> Graphs:
+        nodes, node_graph = members(self.node_graph, self.n_graphs, chosen)
+        rows, edge_graph = members(self.node_graph[self.edges[0]], self.n_graphs, chosen)
+        starts = np.searchsorted(node_graph, np.arange(len(chosen))).astype(np.int32)
+        within_graph = np.zeros(self.n_nodes, np.int32)
+        within_graph[nodes] = np.arange(len(nodes)) - starts[node_graph]
+        truth = self.truth and Truth(
+            _own_graph(self.truth.nodes[:, nodes], node_graph),
+            _own_graph(self.truth.edges[:, rows], edge_graph),
+        )
+        return replace(
+            self,
+            n_graphs=len(chosen),
+            node_graph=node_graph,
+            edges=within_graph[self.edges[:, rows]] + starts[edge_graph],
+            node_ids=self.node_ids[nodes],
+            columns=tuple(column.take(nodes) for column in self.columns),
+            edge_columns=tuple(column.take(rows) for column in self.edge_columns),
+            truth=truth,
+        )
+
+    def with_labels(self, y: Any) -> Graphs:
+        """The same instances with other labels: any values, None or NaN where there is none."""
+        labels, classes = encode_labels(y)
+        if len(labels) != len(self):
+            raise GraphChefError(
+                f"There are {len(labels):,} labels for {len(self):,} {self.task}s. Give one for each."
+            )
+        return replace(self, labels=labels, classes=classes)
+
+    def __repr__(self) -> str:
+        return (
+            f"Graphs({self.name!r}, task={self.task!r}, instances={len(self)}, graphs={self.n_graphs}, "
+            f"nodes={self.n_nodes}, edges={self.n_edges}, classes={len(self.classes)})"
+        )
+
+
+def _own_graph(marks: Sparse, graph_of: Array) -> Sparse:
+    """Keep a graph that was selected twice from marking its other copy."""
+    rows, columns = marks.nonzero()
+    own = graph_of[columns] == rows
+    return sparse.csr_array((np.ones(own.sum(), bool), (rows[own], columns[own])), shape=marks.shape)
+
+
+def class_values(classes: Sequence[str]) -> Array:
+    """Class names as labels: integers if every name is one, so that they compare equal to the user's."""
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in classes):
+        return np.array([int(name) for name in classes], dtype=np.int64)
+    return np.array(classes, dtype=str)
+
+
+def name_of(value: Any) -> str:
+    """A label or category as text; 1.0 and 1 are the same one."""
+    is_whole = isinstance(value, float | np.floating) and float(value).is_integer()
+    return str(int(value)) if is_whole else str(value)
+
+
+def encode_labels(y: Any) -> tuple[Array, tuple[str, ...]]:
+    """Each value's position among the distinct values (-1 for None or NaN), and their names in order."""
+    import pandas as pd
+
+    values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if values.ndim == 2 and values.shape[1] == 1:
+        values = values[:, 0]
+    if values.ndim != 1:
+        raise GraphChefError(f"The labels have shape {values.shape}. Give one class for each instance.")
+    codes, found = pd.factorize(values)
+    names = [name_of(value) for value in found]
+    classes = tuple(sorted(set(names), key=natural_order))
+    position = {name: index for index, name in enumerate(classes)}
+    return np.array([*(position[name] for name in names), UNLABELLED], dtype=np.int32)[codes], classes
+
+
+def natural_order(name: str) -> tuple[bool, float, str]:
+    """A sort key that puts numbers first, by value."""
+    is_number = re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", name) is not None
+    return (not is_number, float(name) if is_number else 0.0, name)

@@ -1,0 +1,1 @@
+"""The dish GNN, whose nodes are each in one of a few states, and its training."""

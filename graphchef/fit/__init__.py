@@ -1,0 +1,1 @@
+"""The stages that make or shrink a recipe. Each returns a new one."""

@@ -1,0 +1,142 @@
+"""`Recipe`: the model, as an immutable value."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from graphchef.arrays import Array
+from graphchef.data.encoding import Encoding
+from graphchef.data.graphs import Graphs, Task, class_values
+from graphchef.errors import GraphChefError
+from graphchef.recipe.running import decoder_leaves
+from graphchef.recipe.tests import Scope
+from graphchef.recipe.tree import ClassLeaf, Tree, leaves, tests_of
+
+READOUT_SCOPE: dict[Task, Scope] = {"graph": "graph", "node": "self"}
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A tree that puts every node in a state, and a name for each state (None: name it automatically)."""
+
+    tree: Tree
+    states: tuple[str | None, ...]
+
+
+@dataclass(frozen=True)
+class Level:
+    """The recipe at one size, with its accuracy on the data that chose the cuts."""
+
+    layers: tuple[Layer, ...]
+    decoder: Tree
+    training_accuracy: float
+    validation_accuracy: float
+
+
+@dataclass(frozen=True, repr=False)
+class Recipe:
+    """A few decision trees that classify graphs or nodes.
+
+    `layers[0]` is the encoder, which turns a node's features into a state. Each later layer gives the node
+    a new state from its own and its neighbours' states in the layer before. The decoder classifies from the
+    states in all layers: a node's own, or their counts over a graph.
+    """
+
+    task: Task
+    classes: tuple[str, ...]
+    class_weights: tuple[float, ...]  # a leaf predicts the class with the largest weight x probability
+    encoding: Encoding
+    layers: tuple[Layer, ...]
+    decoder: Tree
+    levels: tuple[Level, ...] = ()
+    name: str = field(default="", compare=False)  # of the dataset
+
+    @property
+    def trees(self) -> tuple[Tree, ...]:
+        return (*(layer.tree for layer in self.layers), self.decoder)
+
+    @property
+    def depth(self) -> int:
+        """The number of layers after the encoder."""
+        return len(self.layers) - 1
+
+    @property
+    def decisions(self) -> int:
+        """The recipe's size: the inner nodes of all its trees."""
+        return sum(len(tests_of(tree)) for tree in self.trees)
+
+    @property
+    def rules(self) -> list[ClassLeaf]:
+        """The decoder's leaves. Outputs number them from 1."""
+        return [leaf for leaf in leaves(self.decoder) if isinstance(leaf, ClassLeaf)]
+
+    def class_of(self, rule: ClassLeaf) -> int:
+        return int(np.argmax(np.multiply(rule.probabilities, self.class_weights)))
+
+    def level(self, number: int) -> Recipe:
+        """The recipe pruned further: level 0 is lossless, and each next one is smaller."""
+        if not 0 <= number < max(len(self.levels), 1):
+            held = f"levels 0 to {len(self.levels) - 1}" if self.levels else "only level 0"
+            raise GraphChefError(f"There is no level {number}: this recipe has {held}.")
+        if not self.levels:
+            return self
+        return replace(self, layers=self.levels[number].layers, decoder=self.levels[number].decoder)
+
+    def apply(self, data: Any) -> Array:
+        """For each instance, the position in `rules` of the rule that fires."""
+        return decoder_leaves(self.encoding, self.trees, self.fitting(data))
+
+    def predict(self, data: Any) -> Array:
+        """Each instance's class. `data` is a `Graphs`, or anything that `graphchef.load` takes."""
+        return self.predictions_of(self.apply(data))
+
+    def predict_proba(self, data: Any) -> Array:
+        """Instances x `classes`: each class's share of the training instances under the rule that fires."""
+        return self.probabilities_of(self.apply(data))
+
+    def predictions_of(self, fired: Array) -> Array:
+        return class_values(self.classes)[self.labels_of(fired)]
+
+    def labels_of(self, fired: Array) -> Array:
+        return np.array([self.class_of(rule) for rule in self.rules])[fired]
+
+    def probabilities_of(self, fired: Array) -> Array:
+        return np.array([rule.probabilities for rule in self.rules])[fired]
+
+    def fitting(self, data: Any) -> Graphs:
+        """`data` as `Graphs`, checked against what the recipe was cooked from."""
+        from graphchef.data.loading import load
+
+        graphs = data if isinstance(data, Graphs) else load(data, task=self.task)
+        if graphs.task != self.task:
+            raise GraphChefError(
+                f"The recipe classifies {self.task}s, but {graphs.name} is a {graphs.task} task. "
+                "Give it data like that it was cooked from."
+            )
+        self.encoding.check(graphs)
+        return graphs
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the recipe as one JSON file, atomically."""
+        from graphchef.recipe.writing import write_recipe
+
+        write_recipe(self, path)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> Recipe:
+        """Read a recipe file, or the delivered recipe of a run folder."""
+        from graphchef.recipe.reading import read_recipe
+
+        return read_recipe(path)
+
+    def __str__(self) -> str:
+        from graphchef.recipe.words import describe
+
+        return describe(self)
+
+    def __repr__(self) -> str:
+        return f"Recipe({self.name!r}, task={self.task!r}, layers={self.depth}, decisions={self.decisions})"

@@ -1,0 +1,1 @@
+"""Recipes as documents and drawings."""

@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of public datasets."""
+    folder = os.environ.get("GRAPHCHEF_DATA")
+    if not folder:
+        pytest.skip("needs the public datasets: set GRAPHCHEF_DATA to their folder")
+    return Path(folder).resolve()

@@ -1,0 +1,43 @@
+"""A recipe as text for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from graphchef.recipe.names import state_names
+from graphchef.recipe.outline import Point, sections, size_of, title_of, weights_note
+from graphchef.recipe.questions import Questions
+from graphchef.recipe.recipe import Recipe
+from graphchef.recipe.tests import Test
+from graphchef.recipe.text import printable
+
+__all__ = ["describe", "printable", "question", "state_name"]
+
+
+def describe(recipe: Recipe) -> str:
+    """The whole recipe, a line per node of its trees."""
+    lines = [f"{title_of(recipe)}: {size_of(recipe)}  [counts from the training data]"]
+    if note := weights_note(recipe):
+        lines.append(note)
+    for section in sections(recipe):
+        lines += ["", f"{section.title}: {section.purpose}", *_lines(section.root)]
+    return "\n".join(lines)
+
+
+def question(recipe: Recipe, test: Test) -> str:
+    """A phrase that is true exactly when `test` answers yes."""
+    return Questions(recipe).phrase(test)
+
+
+def state_name(recipe: Recipe, layer: int, state: int) -> str:
+    return state_names(recipe)[layer][state]
+
+
+def _lines(point: Point, branch: str = "", indent: str = "  ") -> Iterator[str]:
+    if not point.branches:
+        yield f"{branch or ' '} → {point.text}  [{point.detail}]"
+        return
+    yield f"{branch + ': ' if branch else indent}{point.text}  [{point.detail}]"
+    yes, no = point.branches
+    yield from _lines(yes, f"{indent}├ yes", f"{indent}│ ")
+    yield from _lines(no, f"{indent}└ no", f"{indent}  ")

@@ -35,28 +35,34 @@ def leaf_states(tree: Tree) -> Array:
     return np.array([leaf.state for leaf in leaves(tree) if isinstance(leaf, StateLeaf)], np.int32)
 
 
-def asker(encoding: Encoding, features: Sequence[Array], count: Callable[[Count], Array]) -> Ask:
-    """What each kind of test means, given every row's features and a way to count."""
+def feature_asker(encoding: Encoding, features: Sequence[Array]) -> Ask:
+    """Answers the encoder's tests, given every row's features as `Encoding.values` gives them."""
 
     def ask(test: Test, rows: Array) -> Array:
-        match test:
-            case FeatureAtMost(name, threshold, if_missing):
-                values = features[encoding.positions[name]][rows].astype(np.float64)
-                return np.where(np.isnan(values), if_missing, values <= threshold)
-            case FeatureIn(name, categories):
-                codes = [encoding.feature(name).categories.index(category) for category in categories]
-                return np.isin(features[encoding.positions[name]][rows], codes)
-            case CountAtLeast(counted, least):
-                return count(counted)[rows] >= least
-            case CountExceeds(counted, other):
-                return count(counted)[rows] > count(other)[rows]
+        assert isinstance(test, FeatureAtMost | FeatureIn)
+        values = features[encoding.positions[test.feature]][rows].astype(np.float64)
+        if isinstance(test, FeatureAtMost):
+            return np.where(np.isnan(values), test.if_missing, values <= test.threshold)
+        known = encoding.feature(test.feature).categories
+        return np.isin(values, [known.index(category) for category in test.categories])
+
+    return ask
+
+
+def count_asker(count: Callable[[Count], Array]) -> Ask:
+    """Answers the layers' and the decoder's tests, given a way to count for all rows."""
+    counted = cache(count)
+
+    def ask(test: Test, rows: Array) -> Array:
+        assert isinstance(test, CountAtLeast | CountExceeds)
+        limit = test.least - 1 if isinstance(test, CountAtLeast) else counted(test.other)[rows]
+        return np.asarray(counted(test.count)[rows] > limit)
 
     return ask
 
 
 def decoder_leaves(encoding: Encoding, trees: Sequence[Tree], graphs: Graphs) -> Array:
     """For each instance, the position of the leaf that it reaches in the last of `trees`."""
-    features = encoding.values(graphs)
     states: list[Array] = []
 
     @cache
@@ -70,7 +76,6 @@ def decoder_leaves(encoding: Encoding, trees: Sequence[Tree], graphs: Graphs) ->
         return marked(count) if count.scope == "self" else adjacency(count.relation) @ marked(count)
 
     for tree in trees[:-1]:
-        reached = route(tree, graphs.n_nodes, asker(encoding, features, cache(around_nodes)))
-        states.append(leaf_states(tree)[reached])
-    pooled = cache(lambda count: graphs.readout @ marked(count))
-    return route(trees[-1], len(graphs), asker(encoding, features, pooled))
+        ask = count_asker(around_nodes) if states else feature_asker(encoding, encoding.values(graphs))
+        states.append(leaf_states(tree)[route(tree, graphs.n_nodes, ask)])
+    return route(trees[-1], len(graphs), count_asker(lambda count: graphs.readout @ marked(count)))

@@ -1,0 +1,120 @@
+"""Which instances train, validate and test."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from graphchef.arrays import Array
+from graphchef.data.graphs import TEST, TRAIN, UNLABELLED, VALIDATION, Graphs
+from graphchef.errors import GraphChefError, listing
+
+TEST_SHARE = 0.1
+VALIDATION_SHARE = 0.2  # of what is not test data
+PARTS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Positions of instances in a `Graphs`. Nothing is fitted to or chosen by those in `test`."""
+
+    train: Array
+    validation: Array
+    test: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    def __post_init__(self) -> None:
+        for part in PARTS:
+            given = np.asarray(getattr(self, part))
+            if given.ndim != 1 or (given.size and given.dtype.kind not in "biu"):
+                raise GraphChefError(f"A split's {part} part must be a list of positions or a mask.")
+            positions = np.flatnonzero(given) if given.dtype == bool else given.astype(np.int64)
+            object.__setattr__(self, part, positions)
+
+    @classmethod
+    def random(cls, graphs: Graphs, *, seed: int = 0, test: float = TEST_SHARE) -> Split:
+        """A stratified split of the labelled instances, with the share `test` held out."""
+        if not 0 <= test < 1:
+            raise GraphChefError(f"The test share must be at least 0 and below 1, not {test}.")
+        require_classes(graphs)
+        rest, held = set_aside(graphs.labels, np.flatnonzero(graphs.labels != UNLABELLED), test, seed)
+        return cls.around(graphs, rest, held, seed)
+
+    @classmethod
+    def around(cls, graphs: Graphs, rest: Array, test: Array, seed: int) -> Split:
+        """Keep `test` as it is, and draw the validation instances from `rest`."""
+        return cls(*set_aside(graphs.labels, rest, VALIDATION_SHARE, seed), test)
+
+    @classmethod
+    def given(cls, graphs: Graphs, *, seed: int = 0) -> Split:
+        """The split that came with the data. Without a validation part, one is drawn from training."""
+        if graphs.given_split is None:
+            raise GraphChefError(f"{graphs.name} comes with no split of its own. Use a random one.")
+        parts = np.where(graphs.labels == UNLABELLED, -1, graphs.given_split)
+        train, validation, test = (np.flatnonzero(parts == part) for part in (TRAIN, VALIDATION, TEST))
+        return cls(train, validation, test) if len(validation) else cls.around(graphs, train, test, seed)
+
+    def check(self, graphs: Graphs) -> None:
+        require_classes(graphs)
+        used = np.concatenate([self.train, self.validation, self.test])
+        if len(outside := used[(used < 0) | (used >= len(graphs))]):
+            raise GraphChefError(
+                f"The split names position {outside[0]}, but {graphs.name} has 0 to {len(graphs) - 1}. "
+                "Use the split with the data that it was made for."
+            )
+        if len(repeated := np.flatnonzero(np.bincount(used) > 1)):
+            raise GraphChefError(f"The split names position {repeated[0]} twice. Put it in one part only.")
+        if len(unlabelled := used[graphs.labels[used] == UNLABELLED]):
+            raise GraphChefError(
+                f"The split names position {unlabelled[0]}, which has no label. Leave it out of the split."
+            )
+        if len(np.unique(graphs.labels[self.train])) < 2:
+            raise GraphChefError("The training data has fewer than two classes. Put more data in it.")
+        if not len(self.validation):
+            raise GraphChefError(
+                f"No {graphs.task} is left for validation beside the {len(self.train)} that train. "
+                f"Label more {graphs.task}s."
+            )
+
+
+def require_classes(graphs: Graphs) -> None:
+    present = [name for name, count in zip(graphs.classes, graphs.class_counts, strict=True) if count]
+    if not present:
+        raise GraphChefError(f"{graphs.name} has no labels. Label some {graphs.task}s with their classes.")
+    if len(present) == 1:
+        raise GraphChefError(
+            f"{graphs.name} has only one class, {listing(present)}. Add {graphs.task}s of another class."
+        )
+
+
+def set_aside(labels: Array, pool: Array, share: float, seed: int) -> tuple[Array, Array]:
+    """Divide `pool` into the rest and about `share` of each class. Every class keeps a member in the rest."""
+    rng = np.random.default_rng(seed)
+    shuffled = rng.permutation(pool)
+    by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    spare = np.delete(by_class, np.unique(labels[by_class], return_index=True)[1])
+    wanted = min(len(spare), int(np.ceil(round(share * len(pool), 6))))
+    aside = spare[((np.arange(wanted) + 0.5) * len(spare) / max(wanted, 1)).astype(np.int64)]
+    return np.setdiff1d(pool, aside), np.sort(aside)
+
+
+def folds_of(graphs: Graphs, folds: int, seed: int) -> list[Split]:
+    """`StratifiedKFold(folds, shuffle=True, random_state=seed)` over the labelled instances in order."""
+    from sklearn.model_selection import StratifiedKFold
+
+    require_classes(graphs)
+    if folds < 2:
+        raise GraphChefError(f"Cross-validation needs at least 2 folds, not {folds}.")
+    fewest, name = min((count, name) for count, name in zip(graphs.class_counts, graphs.classes, strict=True) if count)
+    if fewest < folds:
+        remedy = f"Use --folds {fewest}, or label" if fewest > 1 else "Label"
+        raise GraphChefError(
+            f"Class {name!r} has only {fewest} of the {graphs.task}s, fewer than the {folds} folds. "
+            f"{remedy} more {graphs.task}s of that class."
+        )
+    labelled = np.flatnonzero(graphs.labels != UNLABELLED)
+    splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
+    return [
+        Split.around(graphs, labelled[rest], labelled[test], seed)
+        for rest, test in splitter.split(labelled, graphs.labels[labelled])
+    ]

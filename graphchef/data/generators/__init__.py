@@ -1,0 +1,1 @@
+"""Synthetic datasets with ground truth. Each generator takes a seed and sizes, all as keywords."""

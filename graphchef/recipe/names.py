@@ -11,6 +11,7 @@ from graphchef.recipe.text import either, printable, term
 from graphchef.recipe.tree import Decision, StateLeaf, Tree, states_of
 
 LETTERS = "abcdefghijkmnpqrstuvwxyz"  # no l or o, which look like digits after a digit
+OTHER = "(other)"  # bare, it would misread in "more neighbours in other than in O"
 MOST_CATEGORIES = 3
 LONGEST_AUTOMATIC_NAME = 32
 
@@ -66,7 +67,7 @@ def _category_names(recipe: Recipe) -> dict[int, str]:
             if len(name) <= LONGEST_AUTOMATIC_NAME:
                 names[state] = name
     rest = [state for state in states_of(tree) if state not in names]
-    return {**names, rest[0]: "other"} if names and len(rest) == 1 else names
+    return {**names, rest[0]: OTHER} if names and len(rest) == 1 else names
 
 
 def _values_by_state(tree: Tree, feature: Feature) -> dict[int, Values]:

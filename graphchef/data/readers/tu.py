@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zipfile
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -101,7 +101,7 @@ def _gather(source: Path, names: Iterable[str], opener: Callable[[str], IO[bytes
 def _read(files: _Files, task: Task | None, directed: bool | None) -> Graphs:
     node_graph = files.read("graph_indicator", ids=True, width=1)[:, 0] - 1
     labels, classes = _graph_labels(files, node_graph)
-    edges = _edges(files, node_graph, directed)
+    edges = _edges(files, node_graph)
     n_nodes, n_lines = len(node_graph), edges.shape[1]
     attributes = files.beside("node_attributes", "graph_indicator", n_nodes)
     graphs = build_graphs(
@@ -121,6 +121,9 @@ def _read(files: _Files, task: Task | None, directed: bool | None) -> Graphs:
         edge_columns=_label_columns(files, EDGE_LABEL, "A", n_lines),
         notes=_notes(files),
     )
+    if directed is None:
+        graphs = replace(graphs, notes=(*graphs.notes, *_check_direction(files, edges, node_graph)))
+    _warn_if_edges_stop(files, graphs)
     marks = files.beside("edge_gt", "A", n_lines, width=1)
     return graphs if marks is None else with_motifs(graphs, edges[:, marks[:, 0] > 0])
 
@@ -142,7 +145,7 @@ def _graph_labels(files: _Files, node_graph: Array) -> tuple[Array | None, tuple
     return class_labels(files.title("graph_labels"), y)
 
 
-def _edges(files: _Files, node_graph: Array, directed: bool | None) -> Array:
+def _edges(files: _Files, node_graph: Array) -> Array:
     edges = files.read("A", ids=True, width=2).T
     if edges.size == 0:
         return edges
@@ -153,25 +156,31 @@ def _edges(files: _Files, node_graph: Array, directed: bool | None) -> Array:
                 f"1 to {len(node_graph):,}. Count the nodes from 1, and check that no file is cut short."
             )
     edges -= 1
-    if directed is None:
-        _check_complete(files, edges, node_graph)
     return edges
 
 
-def _check_complete(files: _Files, edges: Array, node_graph: Array) -> None:
-    """A list cut between two lines still parses, but it leaves edges unanswered or the last graphs bare."""
+def _check_direction(files: _Files, edges: Array, node_graph: Array) -> list[str]:
+    """A list cut between two lines still parses, but it leaves edges of its last graph unanswered."""
     edge_graph = node_graph[edges[0]]
-    first, last = (count_one_way(edges[:, edge_graph == edge_graph[end]], len(node_graph)) for end in (0, -1))
-    if last and not first:
+    ends = [edges[:, edge_graph == graph] for graph in (*edge_graph[:1], *edge_graph[-1:])]
+    if not any(one_way := [count_one_way(end, len(node_graph)) for end in ends]):
+        return []
+    is_one_graph = edge_graph[0] == edge_graph[-1]
+    if one_way[0] == 0 or (is_one_graph and one_way[0] < ends[0].shape[1] / 2):
         raise GraphChefError(
-            f"{files.title('A')} lists both directions of an edge at first, but not at its end, so it seems "
-            "cut short. Get it again, or say whether the edges are directed to read it as it is."
+            f"{files.title('A')} lists most edges in both directions, but not all, so it seems cut short. "
+            "Get it again, or say whether the edges are directed to read it as it is."
         )
-    bare = np.bincount(node_graph) > 1
+    return ["Edges are read as undirected, though not all are listed in both directions."]
+
+
+def _warn_if_edges_stop(files: _Files, graphs: Graphs) -> None:
+    edge_graph = graphs.node_graph[graphs.edges[0]]
+    bare = np.bincount(graphs.node_graph) > 1
     bare[edge_graph] = False
-    if bare.any() and bare.argmax() > edge_graph.max():
+    if bare.any() and bare.argmax() > edge_graph.max(initial=-1):
         warn(
-            f"{files.title('A')} has no edges after graph {edge_graph.max() + 1:,} of {len(bare):,}. "
+            f"{files.title('A')} has no edges from graph {bare.argmax() + 1:,} of {len(bare):,} on. "
             "Check that it is not cut short."
         )
 

@@ -92,10 +92,10 @@ def dataset_url(host: str) -> str:
 
 
 def download(url: str, path: Path) -> None:
-    """Fetch as PyG's datasets do. Its `download_url` is no substitute: that checks no certificate."""
+    """One streamed request. PyG's `download_url` checks no certificate, and `fs.cp` needs range requests."""
     from torch_geometric.io import fs
 
-    fs.cp(url, str(path), log=False)
+    fs.get_fs(url).get_file(url, str(path))
 
 
 def _unbatched(data: Any) -> list[Data]:

@@ -63,7 +63,7 @@ def _fetch(name: str, host: Host, folder: Path) -> None:
         try:
             pyg.download(f"{address}/{file}", folder / file)
         except Exception as error:  # the HTTP clients under PyG have no error type in common
-            cause = "no answer, or no such file" if isinstance(error, FileNotFoundError) else one_line(error)
+            cause = "no such file" if isinstance(error, FileNotFoundError) else one_line(error)
             raise GraphChefError(f"Cannot download {address}/{file} ({cause}). {remedy}") from error
     try:
         read_path(folder)

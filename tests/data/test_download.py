@@ -35,6 +35,12 @@ def test_a_dataset_is_downloaded_once(server, write_tu):
     assert len(load("MUTAG")) == 3
 
 
+def test_a_large_file_needs_no_range_requests(server, tmp_path):
+    (server / "large").write_bytes(bytes(12_000_000))
+    pyg.download(f"{pyg.dataset_url('tu')}/large", tmp_path / "large")
+    assert (tmp_path / "large").stat().st_size == 12_000_000
+
+
 def test_planetoid_files_are_downloaded_together(server, refused, tmp_path):
     one_hot = np.eye(2)
     parts = {

@@ -1,3 +1,61 @@
-"""Turn a graph dataset into a recipe."""
+"""Turn a graph dataset into a recipe: a few small decision trees that a person can read.
+
+Names are imported when first used, so that predicting never waits for torch or scikit-learn.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from graphchef.data.graphs import Graphs
+    from graphchef.data.loading import load
+    from graphchef.data.splits import Split
+    from graphchef.errors import GraphChefError, GraphChefWarning
+    from graphchef.recipe.recipe import Recipe
+    from graphchef.report.render import render
+    from graphchef.workflow.cross_validation import evaluate
+    from graphchef.workflow.estimator import GraphChefClassifier
+    from graphchef.workflow.metrics import score
+    from graphchef.workflow.stages import distill, prune, train
 
 __version__ = "0.1.0"
+__all__ = [
+    "GraphChefClassifier",
+    "GraphChefError",
+    "GraphChefWarning",
+    "Graphs",
+    "Recipe",
+    "Split",
+    "distill",
+    "evaluate",
+    "load",
+    "prune",
+    "render",
+    "score",
+    "train",
+]
+_HOMES = {
+    "GraphChefClassifier": "workflow.estimator",
+    "GraphChefError": "errors",
+    "GraphChefWarning": "errors",
+    "Graphs": "data.graphs",
+    "Recipe": "recipe.recipe",
+    "Split": "data.splits",
+    "distill": "workflow.stages",
+    "evaluate": "workflow.cross_validation",
+    "load": "data.loading",
+    "prune": "workflow.stages",
+    "render": "report.render",
+    "score": "workflow.metrics",
+    "train": "workflow.stages",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'graphchef' has no attribute {name!r}")
+    return getattr(import_module(f"graphchef.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

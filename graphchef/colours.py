@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from graphchef.arrays import Array, Sparse, distinct_rows
+from graphchef.compiled import compiled
 from graphchef.data.encoding import Encoding
 from graphchef.data.graphs import Graphs
 
@@ -71,7 +71,7 @@ class Colours:
         return self._rounds[number]
 
     def view(self, layer: int, states: Array, n_states: int) -> Array:
-        """What each colour of `layer` sees, given the states in the layer before: colours x (blocks x states)."""
+        """Colours x (blocks x states): what `layer` sees, given the states in the layer before."""
         counts = self[layer].sees @ _one_hot(states, n_states)
         return np.asarray(counts).reshape(len(self[layer]), self.blocks * n_states)
 
@@ -132,7 +132,7 @@ def _indicator(colour_of: Array, n_colours: int) -> Sparse:
     return sparse.csr_array(parts, shape=(n, n_colours))
 
 
-@njit(cache=True)
+@compiled
 def _add_neighbours(starts: Array, neighbours: Array, colour_of: Array, keys: Array, sums: Array) -> None:
     for node in range(len(sums)):
         for neighbour in neighbours[starts[node] : starts[node + 1]]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -12,7 +13,18 @@ from graphchef.colours import Colours
 from graphchef.data.encoding import Encoding
 from graphchef.data.graphs import Graphs
 from graphchef.data.splits import Split, set_aside
+from graphchef.errors import GraphChefError, listing
 from graphchef.settings import Settings
+
+
+class Model(Protocol):
+    """A dish or a recipe."""
+
+    @property
+    def classes(self) -> tuple[str, ...]: ...
+
+    @property
+    def encoding(self) -> Encoding: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,26 +37,34 @@ class Examples:
     class_weights: Array
 
     @classmethod
-    def of(cls, graphs: Graphs, split: Split, settings: Settings) -> Examples:
+    def of(cls, graphs: Graphs, split: Split, settings: Settings, model: Model | None = None) -> Examples:
+        """With a `model` that is already fitted, its classes and encoding hold."""
         split.check(graphs)
         seen = graphs[np.concatenate([split.train, split.validation])]
         # A class that only test data has must leave no trace.
-        present, labels = np.unique(seen.labels, return_inverse=True)
-        seen = replace(seen, labels=labels, classes=tuple(graphs.classes[label] for label in present))
+        present = tuple(name for name, count in zip(seen.classes, seen.class_counts, strict=True) if count)
+        if model and (unknown := [name for name in present if name not in model.classes]):
+            raise GraphChefError(
+                f"{graphs.name} has the classes {listing(unknown)}, but the model knows "
+                f"{listing(model.classes)}. Give it the data that it was trained on."
+            )
+        seen = seen.with_classes(model.classes if model else present)
         train, stopping = np.split(np.arange(len(seen)), [len(split.train)])
         validation = stopping
-        if settings.holdout and len(stopping) > len(np.unique(labels[stopping])):
-            stopping, validation = set_aside(labels, stopping, 0.5, settings.seed)
-        training = seen[train]
-        weights = class_weights(training.class_counts, settings.score)
-        return cls(seen, train, stopping, validation, Encoding.fit(training), weights)
+        if settings.holdout and len(stopping) > len(np.unique(seen.labels[stopping])):
+            stopping, validation = set_aside(seen.labels, stopping, 0.5, settings.seed)
+        weights = class_weights(
+            np.bincount(seen.labels[train], minlength=len(seen.classes)), settings.scoring
+        )
+        encoding = model.encoding if model else Encoding.fit(seen[train])
+        return cls(seen, train, stopping, validation, encoding, weights)
 
     @cached_property
     def colours(self) -> Colours:
         return Colours(self.graphs, self.encoding, self.graphs.nodes_around(self.train))
 
 
-def class_weights(counts: Array, score: str) -> Array:
+def class_weights(counts: Array, scoring: str) -> Array:
     """How much an instance of each class counts, in training and in pruning.
 
     "accuracy" counts all alike and "balanced" gives every class the same total. "auto" is accuracy unless
@@ -52,9 +72,9 @@ def class_weights(counts: Array, score: str) -> Array:
     it scores no more than that.
     """
     weights = np.ones(len(counts))
-    if score == "balanced":
+    if scoring == "balanced":
         weights = counts.max() / np.maximum(counts, 1)
-    elif score == "auto":
+    elif scoring == "auto":
         weights *= max(1.0, counts.max() / (2 * (counts.sum() - counts.max())))
         weights[counts.argmax()] = 1.0
     return weights.round(3)

@@ -8,7 +8,7 @@ from typing import Any
 
 from graphchef.errors import GraphChefError, listing
 
-SCORES = ("auto", "accuracy", "balanced")
+SCORINGS = ("auto", "accuracy", "balanced")
 CRITERIA = ("both", "training", "validation")
 MAX_LAYERS = 12
 MAX_STATES = 64
@@ -23,8 +23,9 @@ PRESETS: dict[str, dict[str, Any]] = {
         "batch_size": 128,
         "compress": False,
         "log_counts": False,
+        "learn_encoder": True,
         "holdout": True,
-        "score": "accuracy",
+        "scoring": "accuracy",
     },
 }
 
@@ -43,8 +44,9 @@ class Settings:
     batch_size: int | None = None  # graphs; None: all at once
     compress: bool = True  # False: train node by node, so that each draws its own noise
     log_counts: bool = True  # the network sees log(1 + count), which tames hubs and keeps every order
+    learn_encoder: bool = False  # even where the few kinds of node could be the first states
     holdout: bool = False  # stop early on half of the validation data, and prune on the other half
-    score: str = "auto"  # see `class_weights`
+    scoring: str = "auto"  # see `class_weights`
     criterion: str = "both"  # the data on which a cut must be lossless
 
     @classmethod
@@ -56,7 +58,7 @@ class Settings:
         return cls(**PRESETS[preset] | {name: value for name, value in choices.items() if value is not None})
 
     def __post_init__(self) -> None:
-        _one_of("score", self.score, SCORES)
+        _one_of("scoring", self.scoring, SCORINGS)
         _one_of("criterion", self.criterion, CRITERIA)
         for name, least, most in (
             ("seed", 0, 2**32 - 1),

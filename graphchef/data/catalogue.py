@@ -11,6 +11,7 @@ from graphchef.data import store
 from graphchef.data.generators import evidence, graph_motifs, node_motifs
 from graphchef.data.graphs import Column, Graphs, Task
 from graphchef.data.readers.tu import EDGE_LABEL, NODE_LABEL
+from graphchef.errors import warn
 
 Availability = Literal["generated", "on disk", "download", "missing"]
 
@@ -191,6 +192,16 @@ def with_known_names(graphs: Graphs) -> Graphs:
         columns=tuple(_named(entry, column) for column in graphs.columns),
         edge_columns=tuple(_named(entry, column) for column in graphs.edge_columns),
     )
+
+
+def coded_like(graphs: Graphs, name: str) -> Graphs:
+    """For a recipe of the known dataset `name`: bare codes in new data mean what they do there."""
+    entry = find(name)
+    is_bare = entry and any(column.name in entry.columns for column in graphs.columns)
+    if not entry or not is_bare or not _fits(entry, graphs):
+        return graphs
+    warn(f"The codes in {graphs.name} are taken to mean what they do in {entry.name}.")
+    return replace(with_known_names(replace(graphs, name=name)), name=graphs.name)
 
 
 def _key(name: str) -> str:

@@ -54,7 +54,7 @@ class Encoding:
         return cls(
             features=tuple(_feature_of(column) for column in varying),
             directed=graphs.directed,
-            edge_types=typed and _feature_of(typed),
+            edge_types=_feature_of(typed) if typed else None,
             unnamed_columns=_count_unnamed(graphs.columns) if _count_unnamed(tuple(varying)) else 0,
         )
 
@@ -89,8 +89,14 @@ class Encoding:
         return [_values_of(feature, columns[feature.name]) for feature in self.features]
 
     def check(self, graphs: Graphs) -> None:
-        """Refuse new data that does not fit, and warn of categories that the training data lacked."""
-        self.values(graphs)
+        """Refuse new data that does not fit, and warn of what the training data never showed."""
+        for feature, values in zip(self.features, self.values(graphs), strict=True):
+            if feature.kind == "boolean" and not _is_boolean(values):
+                warn(
+                    f"The training data had only 0 and 1 for {feature.name!r}; a value over 0.5 counts as 1."
+                )
+        if self.directed and not graphs.directed and graphs.edges.size:
+            warn(f"The recipe is for directed edges, but {graphs.name} is undirected; each counts both ways.")
         columns = {column.name: column for column in graphs.columns}
         pairs = [(feature, columns[feature.name]) for feature in self.features]
         if self.edge_types:
@@ -141,8 +147,11 @@ def _categories_in(column: Column) -> tuple[str, ...]:
 def _feature_of(column: Column) -> Feature:
     if column.categories is not None:
         return Feature(column.name, "categorical", _categories_in(column))
-    is_boolean = ((column.values == 0) | (column.values == 1) | np.isnan(column.values)).all()
-    return Feature(column.name, "boolean" if is_boolean else "numeric")
+    return Feature(column.name, "boolean" if _is_boolean(column.values) else "numeric")
+
+
+def _is_boolean(values: Array) -> bool:
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 
 def _values_of(feature: Feature, column: Column) -> Array:

@@ -166,6 +166,12 @@ class Graphs:
             )
         return replace(self, labels=labels, classes=classes)
 
+    def with_classes(self, classes: tuple[str, ...]) -> Graphs:
+        """The same labels as positions in `classes`. An instance of any other class becomes unlabelled."""
+        position = {name: index for index, name in enumerate(classes)}
+        new = np.array([*(position.get(name, UNLABELLED) for name in self.classes), UNLABELLED], np.int32)
+        return replace(self, labels=new[self.labels], classes=classes)
+
     def __repr__(self) -> str:
         return (
             f"Graphs({self.name!r}, task={self.task!r}, instances={len(self)}, graphs={self.n_graphs}, "

@@ -63,6 +63,22 @@ def load(
     return with_edge_type(graphs, edge_type)
 
 
+def load_for(source: Any, *, task: Task, directed: bool, cooked_from: str) -> Graphs:
+    """Read new data the way that a recipe's training data was read."""
+    if not isinstance(source, Graphs):
+        is_file = isinstance(source, str | os.PathLike) and not getattr(
+            _entry_meant(source), "generator", None
+        )
+        source = load(source, task=task, directed=True if directed and is_file else None)
+    return catalogue.coded_like(source, cooked_from)
+
+
+def locate(source: str) -> str:
+    """`source` as it can be found again from any working folder: a known name, or an absolute path."""
+    entry = _entry_meant(source)
+    return entry.name if entry else str(_existing(source).resolve())
+
+
 def _refuse(source: str, **options: object) -> None:
     for option, value in options.items():
         if value is not None:

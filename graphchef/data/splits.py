@@ -105,7 +105,9 @@ def folds_of(graphs: Graphs, folds: int, seed: int) -> list[Split]:
     require_classes(graphs)
     if folds < 2:
         raise GraphChefError(f"Cross-validation needs at least 2 folds, not {folds}.")
-    fewest, name = min((count, name) for count, name in zip(graphs.class_counts, graphs.classes, strict=True) if count)
+    fewest, name = min(
+        (count, name) for count, name in zip(graphs.class_counts, graphs.classes, strict=True) if count
+    )
     if fewest < folds:
         remedy = f"Use --folds {fewest}, or label" if fewest > 1 else "Label"
         raise GraphChefError(

@@ -55,7 +55,7 @@ def _delivered(folder: Path) -> Path:
     if (folder / "settings.json").exists():
         run = shlex.quote(str(folder))
         raise GraphChefError(
-            f"the run is not finished, so it has no {RECIPE_FILE} yet. After `graphchef train`, "
+            f"the run is not finished, so it has no {RECIPE_FILE} yet. "
             f"`graphchef distill {run}` and then `graphchef prune {run}` finish it."
         )
     raise GraphChefError(f"the folder has no {RECIPE_FILE}. {GIVE_A_RECIPE}")

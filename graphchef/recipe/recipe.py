@@ -11,6 +11,7 @@ import numpy as np
 from graphchef.arrays import Array
 from graphchef.data.encoding import Encoding
 from graphchef.data.graphs import Graphs, Task, class_values
+from graphchef.data.loading import load_for
 from graphchef.errors import GraphChefError
 from graphchef.recipe.running import decoder_leaves
 from graphchef.recipe.tests import Scope
@@ -88,7 +89,11 @@ class Recipe:
 
     def apply(self, data: Any) -> Array:
         """For each instance, the position in `rules` of the rule that fires."""
-        return decoder_leaves(self.encoding, self.trees, self.fitting(data))
+        return self.fire(self.fitting(data))
+
+    def fire(self, graphs: Graphs) -> Array:
+        """`apply`, for graphs that `fitting` has already checked."""
+        return decoder_leaves(self.encoding, self.trees, graphs)
 
     def predict(self, data: Any) -> Array:
         """Each instance's class. `data` is a `Graphs`, or anything that `graphchef.load` takes."""
@@ -109,9 +114,7 @@ class Recipe:
 
     def fitting(self, data: Any) -> Graphs:
         """`data` as `Graphs`, checked against what the recipe was cooked from."""
-        from graphchef.data.loading import load
-
-        graphs = data if isinstance(data, Graphs) else load(data, task=self.task)
+        graphs = load_for(data, task=self.task, directed=self.encoding.directed, cooked_from=self.name)
         if graphs.task != self.task:
             raise GraphChefError(
                 f"The recipe classifies {self.task}s, but {graphs.name} is a {graphs.task} task. "

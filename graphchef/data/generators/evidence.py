@@ -13,19 +13,27 @@ from graphchef.data.graphs import UNLABELLED, Column, Graphs
 from graphchef.data.truth import with_evidence
 
 COLOURS = ("red", "blue", "white")
+DRAWS, SMALLEST_CLASS = 60, 10
 
 
 def infection(
     *, seed: int = 0, nodes: int = 1000, infected: int = 50, probability: float = 0.004, reach: int = 5
 ) -> Graphs:
-    """How many directed steps is a node from an infected one? The truth is the shortest path, if unique."""
+    """How many directed steps is a node from an infected one? The truth is the shortest path, if unique.
+
+    The last distances are rare, so the graph is drawn again until every class can fill ten folds; with sizes
+    that never get there, the last draw stands.
+    """
     shapes.check_at_least(1, infected=infected, reach=reach)
     shapes.check_at_least(infected, nodes=nodes)
     shapes.check_share(probability=probability)
     rng = shapes.seeded(seed)
-    edges = shapes.erdos_renyi(rng, nodes, probability, directed=True)
-    is_infected = np.isin(np.arange(nodes), rng.choice(nodes, infected, replace=False))
-    distance, paths = _spread(edges, is_infected, reach)
+    for _ in range(DRAWS):
+        edges = shapes.erdos_renyi(rng, nodes, probability, directed=True)
+        is_infected = np.isin(np.arange(nodes), rng.choice(nodes, infected, replace=False))
+        distance, paths = _spread(edges, is_infected, reach)
+        if np.bincount(distance, minlength=reach + 2).min() >= SMALLEST_CLASS:
+            break
     graphs = build_graphs(
         name="infection",
         n_nodes=nodes,

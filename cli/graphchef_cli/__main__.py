@@ -1,0 +1,3 @@
+from graphchef_cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,156 @@
+"""The commands that fit: cook, its stages, and evaluate."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+import graphchef
+from graphchef import progress
+from graphchef.settings import Settings
+from graphchef_cli import options
+from graphchef_cli.printing import print_json, print_stages, print_table
+
+new_run = options.together(
+    click.argument("data"),
+    click.option(
+        "-o", "--output", type=options.path, required=True, metavar="RUN", help="The run folder to write."
+    ),
+    click.option("--force", is_flag=True, help="Replace the run that is in that folder."),
+    options.reading,
+    click.option(
+        "--split",
+        type=click.Choice(["random", "given"]),
+        default="random",
+        help="A stratified random split (the default), or the one that comes with the data.",
+    ),
+    click.option("--test-share", type=float, help="The share that a random split holds out.  [default: 0.1]"),
+    options.training,
+)
+
+
+@click.command()
+@new_run
+@options.no_refine
+@options.quiet
+def cook(output: Path, **choices: Any) -> None:
+    """Train, distill, prune and render, then print the recipe."""
+    _start(output, cook=True, **choices)
+    _print_recipe(output)
+
+
+@click.command()
+@new_run
+@options.quiet
+def train(output: Path, **choices: Any) -> None:
+    """Train a dish GNN and start a run folder."""
+    _start(output, cook=False, **choices)
+    _print_next(output, "distill")
+
+
+@click.command()
+@click.argument("run", type=options.path)
+@options.moved_data
+@click.option("--seed", type=int, help="Breaks ties between equally good tests.  [default: the run's]")
+@options.quiet
+def distill(run: Path, data: str | None, seed: int | None) -> None:
+    """Turn the run's dish into trees."""
+    from graphchef.workflow.run_folder import RunFolder
+    from graphchef.workflow.runs import distill_run
+
+    distill_run(RunFolder(run), data, seed=seed)
+    _print_next(run, "prune")
+
+
+@click.command()
+@click.argument("run", type=options.path)
+@options.moved_data
+@options.scoring
+@options.criterion
+@options.quiet
+def prune(run: Path, data: str | None, **choices: Any) -> None:
+    """Prune the run's trees, then print the recipe. Options that are left out stay as the run has them."""
+    from graphchef.workflow.run_folder import RunFolder
+    from graphchef.workflow.runs import prune_run
+
+    prune_run(RunFolder(run), data, **choices)
+    _print_recipe(run)
+
+
+@click.command()
+@click.argument("data")
+@options.reading
+@click.option("--folds", type=int, default=10, show_default=True, help="The number of stratified folds.")
+@click.option("--only-folds", metavar="0,1", help="Run only these of the folds, counted from 0.")
+@click.option(
+    "--jobs", type=int, default=1, show_default=True, help="Folds to run at once; -1 for one per core."
+)
+@options.training
+@options.no_refine
+@options.as_json
+@options.quiet
+def evaluate(data: str, only_folds: str | None, as_json: bool, **choices: Any) -> None:
+    """Cross-validate every stage."""
+    from graphchef.workflow.reports import fold_table
+
+    try:
+        chosen = None if only_folds is None else [int(fold) for fold in only_folds.split(",")]
+    except ValueError:
+        raise click.UsageError(f"--only-folds takes numbers such as 0,1, not {only_folds!r}.") from None
+    graphs = options.read(lambda: graphchef.load(data, **options.take_reading(choices)))
+    given = {name: value for name, value in choices.items() if value is not None}
+    result = graphchef.evaluate(graphs, only_folds=chosen, **given)
+    if as_json:
+        print_json(result)
+        return
+    click.echo(f"On test data: mean ± deviation over {len(result['only_folds'])} of {result['folds']} folds")
+    print_table(fold_table(result["stages"]))
+
+
+def _start(
+    output: Path, *, cook: bool, data: str, force: bool, split: str, test_share: float | None, **choices: Any
+) -> None:
+    from graphchef.data.splits import TEST_SHARE, Split
+    from graphchef.workflow.run_folder import RunFolder
+
+    run, reading = RunFolder(output), options.take_reading(choices)
+    settings = Settings.of(**choices)
+    if split == "given" and test_share is not None:
+        raise click.UsageError("--test-share is for a random split, not for --split given.")
+    run.check_free(force)
+    graphs = options.read(lambda: graphchef.load(data, **reading))
+    if split == "given":
+        parts = Split.given(graphs, seed=settings.seed)
+    else:
+        parts = Split.random(
+            graphs, seed=settings.seed, test=TEST_SHARE if test_share is None else test_share
+        )
+
+    from graphchef.workflow.pipeline import Pipeline
+    from graphchef.workflow.runs import source_of, start_run
+
+    pipeline = Pipeline(graphs, parts, settings)
+    progress.say(
+        f"Split the {graphs.task}s: {len(parts.train):,} train, {len(parts.validation):,} validate, "
+        f"{len(parts.test):,} test"
+    )
+    start_run(run, source_of(data, reading, graphs), pipeline, force=force, cook=cook)
+
+
+def _print_recipe(path: Path) -> None:
+    from graphchef.recipe.writing import RECIPE_FILE
+    from graphchef.workflow.run_folder import PDF_FILE, RunFolder
+
+    progress.say(f"Wrote {path / RECIPE_FILE} and {path / PDF_FILE}")
+    click.echo(f"{graphchef.Recipe.load(path)}\n")
+    print_stages(RunFolder(path))
+
+
+def _print_next(path: Path, command: str) -> None:
+    from graphchef.workflow.run_folder import RunFolder
+
+    print_stages(RunFolder(path))
+    progress.say(f"Next: graphchef {command} {shlex.quote(str(path))}")

@@ -1,0 +1,59 @@
+"""Results go to standard output, and everything else to standard error."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from graphchef.workflow.run_folder import RunFolder
+
+
+def notify(message: str) -> None:
+    from graphchef.recipe.text import printable
+
+    # Looked up at each call: while a progress bar shows, it stands in for the stream.
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def print_json(content: object) -> None:
+    click.echo(json.dumps(content, indent=2, allow_nan=False))
+
+
+def print_table(rows: Sequence[Sequence[str]], *, text_columns: int = 1) -> None:
+    """Text is aligned left, and the figures after it right."""
+    from rich.cells import cell_len
+
+    from graphchef.recipe.text import printable
+
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        padded = (
+            cell + gap if column < text_columns else gap + cell
+            for column, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        )
+        click.echo("  ".join(padded).rstrip())
+
+
+def print_stages(run: RunFolder) -> None:
+    """Each finished stage's accuracy, and last that of the delivered recipe on test data."""
+    from graphchef.workflow.reports import stage_table
+
+    if not (reports := run.reports()):
+        return
+    last = list(reports.values())[-1]
+    click.echo(
+        "Accuracy at each stage" + (" (balanced, ROC AUC and majority are on test data)" if last.test else "")
+    )
+    print_table(stage_table(reports))
+    if last.test and last.decisions is not None:
+        click.echo(
+            f"\nTest accuracy {last.test.accuracy:.3f} on {last.test.instances:,} held-out instances "
+            f"(majority class {last.test.majority_rate:.3f}), with {last.decisions} decisions."
+        )

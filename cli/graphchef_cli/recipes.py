@@ -1,0 +1,119 @@
+"""The commands that use a finished recipe. None of them imports torch."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+import graphchef
+from graphchef import GraphChefError, progress
+from graphchef.errors import warn
+from graphchef_cli import options
+from graphchef_cli.printing import print_json, print_stages, print_table
+
+if TYPE_CHECKING:
+    from graphchef import Recipe
+
+recipe_argument = click.argument("path", metavar="RECIPE", type=options.path)
+
+
+@click.command()
+@recipe_argument
+@options.level
+def show(path: Path, level: int | None) -> None:
+    """Print a recipe, its pruning levels and, for a run, its accuracy."""
+    from graphchef.workflow.reports import level_table
+    from graphchef.workflow.run_folder import RunFolder
+
+    recipe = _recipe(path, level)
+    click.echo(str(recipe))
+    if recipe.levels:
+        click.echo(f"\nPruning levels, with their accuracy (this is level {level or 0}; choose with --level)")
+        print_table(level_table(recipe))
+    if not level and RunFolder(path).delivered_reports():
+        click.echo()
+        print_stages(RunFolder(path))
+
+
+@click.command()
+@recipe_argument
+@click.option(
+    "-o", "--output", type=options.path, required=True, metavar="FILE", help="A .pdf, .svg, .png or .dot."
+)
+@options.level
+@options.quiet
+def render(path: Path, output: Path, level: int | None) -> None:
+    """Draw a recipe."""
+    from graphchef.workflow.reports import stage_table
+    from graphchef.workflow.run_folder import RunFolder
+
+    recipe = _recipe(path, level)
+    reports = {} if level else RunFolder(path).delivered_reports()
+    graphchef.render(recipe, output, scores=stage_table(reports) if reports else None)
+    progress.say(f"Wrote {output}")
+
+
+@click.command()
+@recipe_argument
+@click.argument("data")
+@click.option("-o", "--output", type=options.path, metavar="FILE.csv", help="[default: standard output]")
+@options.level
+@options.quiet
+def predict(path: Path, data: str, output: Path | None, level: int | None) -> None:
+    """Classify every graph or node of DATA, as CSV."""
+    from graphchef.files import write_atomically
+    from graphchef.workflow.predictions import predictions_csv
+
+    if output and output.is_file():
+        if Path(data).exists() and output.samefile(data):
+            raise GraphChefError(f"{output} is the data itself. Write the predictions to another file.")
+        if output.suffix.lower() != ".csv":
+            raise GraphChefError(
+                f"{output} exists and is no .csv file. Write the predictions to another file."
+            )
+    recipe = _recipe(path, level)
+    graphs = options.read(lambda: recipe.fitting(data))
+    table = predictions_csv(recipe, graphs)
+    if output is None:
+        click.echo(table.encode(), nl=False)
+    else:
+        write_atomically(output, table)
+        progress.say(f"Wrote {len(graphs):,} predictions to {output}")
+
+
+@click.command()
+@recipe_argument
+@click.argument("data")
+@options.level
+@options.as_json
+@options.quiet
+def score(path: Path, data: str, level: int | None, as_json: bool) -> None:
+    """Measure a recipe on labelled data that it has not seen."""
+    from graphchef.workflow.metrics import score_fitting
+    from graphchef.workflow.reports import METRIC_TITLES, figure
+    from graphchef.workflow.run_folder import RunFolder, fingerprint
+
+    recipe, run = _recipe(path, level), RunFolder(path)
+    graphs = options.read(lambda: recipe.fitting(data))
+    result = asdict(score_fitting(recipe, graphs)) | {"decisions": recipe.decisions}
+    if run.is_run() and run.settings()[0].fingerprint == fingerprint(graphs):
+        warn(
+            f"The recipe was cooked from this data, so these scores flatter it. `show {path}` gives its test scores."
+        )
+    if as_json:
+        print_json(result)
+        return
+    figures = [figure(result[key]) for key in METRIC_TITLES]
+    rows = [
+        [f"{graphs.task}s", "decisions", *METRIC_TITLES.values()],
+        [f"{result['instances']:,}", str(recipe.decisions), *figures],
+    ]
+    print_table(rows, text_columns=0)
+
+
+def _recipe(path: Path, level: int | None) -> Recipe:
+    recipe = graphchef.Recipe.load(path)
+    return recipe if level is None else recipe.level(level)

@@ -1,0 +1,137 @@
+"""Training one dish GNN of a given shape, with early stopping."""
+
+from __future__ import annotations
+
+import copy
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from graphchef import progress
+from graphchef.arrays import Array
+from graphchef.colours import Colours
+from graphchef.dish.dish import Dish, one_thread
+from graphchef.dish.inputs import Inputs, Scaling
+from graphchef.dish.network import Nearest, Network, Shape
+from graphchef.errors import GraphChefError
+from graphchef.examples import Examples
+from graphchef.settings import Settings
+
+CHECK_EVERY = 5  # full-batch steps between looks at the validation loss
+LEAST_GAIN = 1e-3  # in validation loss, to count as better
+SOLVED = 0.01  # a validation loss that leaves nothing to learn
+FEW_KINDS = 24
+
+
+class Batch(NamedTuple):
+    inputs: Inputs
+    labels: Tensor
+    trains: Tensor  # per instance: 1 or 0
+    weights: Tensor  # per instance: its share of the training loss
+
+
+def train_dish(examples: Examples, layers: int, states: int, settings: Settings, attempt: int = 0) -> Dish:
+    """Return the network as it was at its best validation loss. Each `attempt` starts from other weights."""
+    device = usable_device(settings.device)
+    seed = int(np.random.SeedSequence([settings.seed, attempt, layers, states]).generate_state(1)[0])
+    gpus = [] if device.type == "cpu" else [device]
+    with one_thread(), torch.random.fork_rng(gpus, device_type=device.type if gpus else "cuda"):
+        torch.manual_seed(seed)
+        scaling = Scaling.fit(examples.colours)
+        network = _new_network(examples, scaling, layers, states, settings).to(device)
+        epochs, loss = _descend(network, examples, scaling, settings, np.random.default_rng(seed))
+    return Dish(network.cpu().eval(), scaling, examples.encoding, examples.graphs.classes, epochs, loss)
+
+
+def usable_device(name: str) -> torch.device:
+    try:
+        device = torch.device(name)
+        torch.ones(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError, TypeError) as error:
+        raise GraphChefError(f"PyTorch cannot use the device {name!r} here. Use --device cpu.") from error
+    return device
+
+
+def _new_network(
+    examples: Examples, scaling: Scaling, layers: int, states: int, settings: Settings
+) -> Network:
+    """Where nodes are of few kinds, such as atoms, the kinds are the first states."""
+    colours = examples.colours
+    kinds = scaling.apply(colours)[colours[0].cover > 0]
+    direct = not settings.learn_encoder and 0 < len(kinds) <= (settings.states or FEW_KINDS)
+    shape = Shape(
+        states=(len(kinds) if direct else states, *[states] * layers),
+        features=kinds.shape[1],
+        blocks=colours.blocks,
+        classes=len(examples.graphs.classes),
+        direct=direct,
+        log_counts=settings.log_counts,
+    )
+    network = Network(shape)
+    if isinstance(network.encoder, Nearest):
+        network.encoder.rows.copy_(torch.as_tensor(kinds))
+    return network
+
+
+def _descend(
+    network: Network, examples: Examples, scaling: Scaling, settings: Settings, rng: np.random.Generator
+) -> tuple[int, float]:
+    """Leaves the best weights in `network`. Returns the epochs run and the best validation loss."""
+    whole = _batch(network, examples, scaling, examples.colours, examples.train)
+    batches = _batches(network, examples, scaling, settings, rng) or [whole]
+    stopping = _shares(examples, whole.labels, examples.stopping).to(whole.weights)
+    optimiser = torch.optim.Adam(network.parameters(), lr=settings.learning_rate, fused=True)
+    check_every = CHECK_EVERY if len(batches) == 1 else 1
+    best_loss, best_epoch, best_weights = np.inf, 0, copy.deepcopy(network.state_dict())
+    with progress.bar(f"Training at depth {network.shape.depth}", settings.epochs) as advance:
+        for epoch in range(1, settings.epochs + 1):
+            for index in rng.permutation(len(batches)):
+                optimiser.zero_grad()
+                (_losses(network, batches[index], settings.noise) @ batches[index].weights).backward()
+                optimiser.step()
+            advance(1)
+            if epoch % check_every and epoch < settings.epochs:
+                continue
+            with torch.no_grad():  # without noise, which also sets the batch norm's statistics exactly
+                loss = float(_losses(network, whole, 0.0) @ stopping)
+            if loss < best_loss - LEAST_GAIN:
+                best_loss, best_epoch, best_weights = loss, epoch, copy.deepcopy(network.state_dict())
+            if epoch - best_epoch >= settings.patience or best_loss < SOLVED:
+                break
+    network.load_state_dict(best_weights)
+    return epoch, best_loss
+
+
+def _losses(network: Network, batch: Batch, noise: float) -> Tensor:
+    logits = network(batch.inputs, batch.trains, noise).logits
+    return torch.nn.functional.cross_entropy(logits.T[None], batch.labels[None], reduction="none")[0]
+
+
+def _batches(
+    network: Network, examples: Examples, scaling: Scaling, settings: Settings, rng: np.random.Generator
+) -> list[Batch]:
+    """Training batches, drawn once and used every epoch; none if all the colours serve as one."""
+    size = settings.batch_size if examples.graphs.task == "graph" else None
+    n_batches = 1 if size is None else -(-len(examples.train) // size)
+    if n_batches == 1 and settings.compress:
+        return []
+    batches = []
+    for chosen in np.array_split(rng.permutation(examples.train), n_batches):
+        colours = Colours(examples.graphs[chosen], examples.encoding, compress=settings.compress)
+        batches.append(_batch(network, examples, scaling, colours, np.arange(len(chosen))))
+    return batches
+
+
+def _batch(network: Network, examples: Examples, scaling: Scaling, colours: Colours, train: Array) -> Batch:
+    like = next(network.parameters())
+    labels = torch.as_tensor(colours.graphs.labels, dtype=torch.int64, device=like.device)
+    weights = _shares(examples, labels, train).to(like)
+    return Batch(Inputs(colours, network.shape.depth, scaling, like), labels, (weights > 0).to(like), weights)
+
+
+def _shares(examples: Examples, labels: Tensor, chosen: Array) -> Tensor:
+    shares = np.zeros(len(labels))
+    shares[chosen] = examples.class_weights[labels.cpu().numpy()[chosen]]
+    return torch.as_tensor(shares / shares.sum())

@@ -1,0 +1,100 @@
+"""Cross-validation of the whole pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from graphchef import progress
+from graphchef.data.graphs import Graphs
+from graphchef.data.loading import load
+from graphchef.data.splits import Split, folds_of
+from graphchef.errors import GraphChefError
+from graphchef.recipe.recipe import Recipe
+from graphchef.settings import Settings
+from graphchef.workflow.pipeline import Pipeline
+from graphchef.workflow.reports import METRIC_TITLES, STAGES, StageReport
+
+if TYPE_CHECKING:
+    from graphchef.dish.dish import Dish
+
+
+def evaluate(
+    graphs: Any,
+    *,
+    folds: int = 10,
+    only_folds: Sequence[int] | None = None,
+    jobs: int = 1,
+    layers: int | None = None,
+    states: int | None = None,
+    epochs: int | None = None,
+    preset: str = "default",
+    scoring: str | None = None,
+    criterion: str | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    verbose: bool = False,
+) -> dict[str, Any]:
+    """Cook once per stratified fold, and give what `graphchef evaluate --json` prints.
+
+    Each figure is a mean on test data, with its sample deviation under `<key>_std` and each fold's value
+    under `<key>_per_fold`. The result does not depend on `jobs`, apart from the seconds.
+    """
+    from joblib import Parallel, delayed
+
+    settings = Settings.of(
+        preset,
+        layers=layers,
+        states=states,
+        epochs=epochs,
+        scoring=scoring,
+        criterion=criterion,
+        seed=seed,
+        device=device,
+    )
+    if jobs < 1 and jobs != -1:
+        raise GraphChefError(f"The number of jobs must be at least 1, or -1 for one per core, not {jobs}.")
+    data = load(graphs)
+    splits = folds_of(data, folds, seed)
+    chosen = sorted(set(range(folds) if only_folds is None else only_folds))
+    if not chosen or chosen[0] < 0 or chosen[-1] >= folds:
+        raise GraphChefError(f"Cannot run the folds {chosen}: choose some from 0 to {folds - 1}.")
+    results = []
+    with progress.shown(verbose), progress.bar("Folds", len(chosen)) as advance:
+        work = (delayed(_cook_fold)(data, splits[fold], settings) for fold in chosen)
+        for fold, reports in zip(chosen, Parallel(jobs, return_as="generator")(work), strict=True):
+            results.append(_figures_by_stage(reports))
+            last = results[-1][STAGES[-1]]
+            progress.say(f"Fold {fold}: test accuracy {last['accuracy']:.3f}, {last['decisions']} decisions")
+            advance(1)
+    stages = {stage: _summary([result[stage] for result in results]) for stage in STAGES}
+    delivered = {key: value for key, value in stages[STAGES[-1]].items() if not key.startswith("seconds")}
+    return {"dataset": data.name, "folds": folds, "only_folds": chosen, "stages": stages, "recipe": delivered}
+
+
+def _cook_fold(graphs: Graphs, split: Split, settings: Settings) -> dict[str, StageReport]:
+    pipeline = Pipeline(graphs, split, settings)
+    dish = pipeline.train()
+    distilled = pipeline.distill(dish)
+    made: tuple[Dish | Recipe, ...] = (dish, distilled, pipeline.prune(distilled))
+    return {stage: pipeline.report(stage, model) for stage, model in zip(STAGES, made, strict=True)}
+
+
+def _figures_by_stage(reports: dict[str, StageReport]) -> dict[str, dict[str, Any]]:
+    return {
+        stage: {key: getattr(report.test, key) for key in METRIC_TITLES}
+        | {"decisions": report.decisions, "layers": len(report.states) - 1, "seconds": report.seconds}
+        for stage, report in reports.items()
+    }
+
+
+def _summary(folds: list[dict[str, Any]]) -> dict[str, Any]:
+    summary: dict[str, Any] = {}
+    for key in folds[0]:
+        known = [fold[key] for fold in folds if fold[key] is not None]
+        summary[key] = float(np.mean(known)) if known else None
+        summary[f"{key}_std"] = float(np.std(known, ddof=1)) if len(known) > 1 else None
+        summary[f"{key}_per_fold"] = [fold[key] for fold in folds]
+    return summary

@@ -1,0 +1,198 @@
+"""The run folder: what each stage leaves on disk, and in what order, so that a kill loses no finished stage.
+
+A stage is finished when its own file exists. That file is written after the stage's report, and is removed
+only after all that was made from it.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from graphchef.data.graphs import Graphs
+from graphchef.data.splits import PARTS, Split
+from graphchef.errors import GraphChefError
+from graphchef.files import PARTIAL_SUFFIX, write_atomically
+from graphchef.recipe.writing import RECIPE_FILE
+from graphchef.settings import Settings
+from graphchef.workflow.reports import STAGES, StageReport
+
+FORMAT, VERSION = "graphchef-run", 1
+SETTINGS_FILE, SPLIT_FILE, REPORT_FILE, PDF_FILE = "settings.json", "split.json", "report.json", "recipe.pdf"
+STAGE_FILES = {"dish": "dish.safetensors", "distilled": "distilled.json", "pruned": "pruned.json"}
+COMMANDS = {"dish": "train DATA -o", "distilled": "distill", "pruned": "prune"}
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a run's data came from. The data itself is not copied."""
+
+    data: str  # an absolute path, or a dataset's name
+    options: dict[str, Any]  # for `load`
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    def file_of(self, stage: str) -> Path:
+        return self.path / STAGE_FILES[stage]
+
+    def check_free(self, force: bool) -> None:
+        """Refuse to start a new run where that would overwrite something without leave."""
+        names = (SETTINGS_FILE, SPLIT_FILE, REPORT_FILE, RECIPE_FILE, PDF_FILE, *STAGE_FILES.values())
+        if self.path.exists() and not self.path.is_dir():
+            raise GraphChefError(f"{self.path} is a file, but a run is a folder. Choose another with -o.")
+        if not force and (taken := [name for name in names if (self.path / name).exists()]):
+            held = "a run" if self.is_run() else taken[0]
+            raise GraphChefError(
+                f"{self.path} already holds {held}. Choose another with -o, or replace it with --force."
+            )
+
+    def is_run(self) -> bool:
+        return (self.path / SETTINGS_FILE).is_file() and (self.path / SPLIT_FILE).is_file()
+
+    def require(self, stage: str) -> None:
+        """Refuse unless `stage` is finished, naming the first command that has yet to run."""
+        if self.file_of(stage).is_file():
+            return
+        finished = [each for each in STAGES[: STAGES.index(stage)] if self.file_of(each).is_file()]
+        command = COMMANDS[STAGES[STAGES.index(finished[-1]) + 1] if finished else STAGES[0]]
+        lack = f"has no {STAGE_FILES[stage]}" if self.path.is_dir() else "is not a run folder"
+        raise GraphChefError(
+            f"{self.path} {lack}. Run `graphchef {command} {shlex.quote(str(self.path))}` first."
+        )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other commands from writing here. The lock ends with the process, however that ends."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.path / ".lock", timeout=0)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise GraphChefError(f"Another command is working in {self.path}. Wait until it ends.") from None
+        except OSError as error:
+            raise GraphChefError(f"Cannot write in {self.path}: {error.strerror}. Choose another.") from error
+        try:
+            for leftover in self.path.glob(f".{'[0-9a-f]' * 12}{PARTIAL_SUFFIX}"):
+                leftover.unlink()
+            yield
+        finally:
+            lock.release()
+
+    def start(self, source: Source, settings: Settings, split: Split) -> None:
+        (self.path / RECIPE_FILE).unlink(missing_ok=True)
+        self._drop(STAGES[0])
+        self.save_settings(source, settings)
+        parts = (f'"{part}": {json.dumps(getattr(split, part).tolist())}' for part in PARTS)
+        write_atomically(self.path / SPLIT_FILE, "{\n  " + ",\n  ".join(parts) + "\n}\n")
+
+    def save_settings(self, source: Source, settings: Settings) -> None:
+        self._write(
+            SETTINGS_FILE,
+            {"format": FORMAT, "version": VERSION, "source": asdict(source), "settings": asdict(settings)},
+        )
+
+    def _drop(self, stage: str) -> None:
+        """Remove `stage` and the stages that were made from it, the latest first."""
+        later = [STAGE_FILES[each] for each in reversed(STAGES[STAGES.index(stage) :])]
+        for name in (PDF_FILE, *later):
+            (self.path / name).unlink(missing_ok=True)
+
+    def finish(self, stage: str, report: StageReport, save: Callable[[Path], None]) -> None:
+        """Store a stage in place of any older one. A recipe also becomes the one delivered."""
+        earlier = STAGES[: STAGES.index(stage)]
+        reports = {name: asdict(each) for name, each in self.reports().items() if name in earlier}
+        self._drop(stage)
+        self._write(REPORT_FILE, {"stages": reports | {stage: asdict(report)}})
+        if earlier:
+            save(self.path / RECIPE_FILE)
+        save(self.file_of(stage))
+
+    def delivered_reports(self) -> dict[str, StageReport]:
+        """`reports`, unless the delivered recipe is not the last stage's, as after an edit by hand."""
+        reports = self.reports()
+        is_last = (
+            reports and self.file_of([*reports][-1]).read_bytes() == (self.path / RECIPE_FILE).read_bytes()
+        )
+        return reports if is_last else {}
+
+    def reports(self) -> dict[str, StageReport]:
+        """Those of the finished stages."""
+        finished = [stage for stage in STAGES if self.file_of(stage).is_file()]
+        if not finished or not (self.path / REPORT_FILE).is_file():
+            return {}
+        return self._read(
+            REPORT_FILE,
+            lambda found: {
+                stage: StageReport.from_dict(found["stages"][stage])
+                for stage in finished
+                if stage in found["stages"]
+            },
+        )
+
+    def settings(self) -> tuple[Source, Settings]:
+        def parse(found: dict[str, Any]) -> tuple[Source, Settings]:
+            if found["format"] != FORMAT:
+                raise ValueError(found["format"])
+            if found["version"] > VERSION:
+                raise _Newer(found["version"])
+            source = found["source"]
+            return Source(str(source["data"]), dict(source["options"]), source["fingerprint"]), Settings(
+                **found["settings"]
+            )
+
+        try:
+            return self._read(SETTINGS_FILE, parse)
+        except _Newer as newer:
+            raise GraphChefError(
+                f"{self.path} is a run of format version {newer}, and this graphchef reads up to version "
+                f"{VERSION}. Upgrade graphchef."
+            ) from None
+
+    def split(self) -> Split:
+        return self._read(SPLIT_FILE, lambda found: Split(*(found[part] for part in PARTS)))
+
+    def _read(self, name: str, parse: Callable[[Any], T]) -> T:
+        file = self.path / name
+        try:
+            return parse(json.loads(file.read_bytes()))
+        except OSError as error:
+            problem = f"cannot be read: {error.strerror}"
+        except GraphChefError as error:
+            problem = f"is damaged: {str(error).removesuffix('.')}"
+        except (ValueError, KeyError, TypeError, RecursionError):
+            problem = "is damaged"
+        raise GraphChefError(f"{file} {problem}. Restore it, or cook again with --force.")
+
+    def _write(self, name: str, content: object) -> None:
+        write_atomically(self.path / name, json.dumps(content, indent=2) + "\n")
+
+
+class _Newer(Exception):
+    pass
+
+
+def fingerprint(graphs: Graphs) -> str:
+    """A digest of all that fitting and scoring read, to notice that a run's data has changed."""
+    columns = (*graphs.columns, *graphs.edge_columns)
+    names = [graphs.task, graphs.directed, graphs.classes, [(each.name, each.categories) for each in columns]]
+    digest = hashlib.sha256(json.dumps(names).encode())
+    for numbers in (graphs.node_graph, graphs.edges, graphs.labels):
+        digest.update(np.ascontiguousarray(numbers, "<i4").data)
+    for column in columns:
+        digest.update(np.ascontiguousarray(column.values, "<f8").data)
+    return digest.hexdigest()

@@ -1,0 +1,86 @@
+"""The stages as public functions. Each takes a `Graphs`, or anything that `graphchef.load` reads."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from graphchef import progress
+from graphchef.data.graphs import Graphs
+from graphchef.data.loading import load
+from graphchef.data.splits import Split
+from graphchef.errors import GraphChefError
+from graphchef.examples import Model
+from graphchef.recipe.recipe import Recipe
+from graphchef.settings import Settings
+from graphchef.workflow.pipeline import Pipeline
+
+if TYPE_CHECKING:
+    from graphchef.dish.dish import Dish
+
+
+def train(
+    graphs: Any,
+    split: Split | None = None,
+    *,
+    layers: int | None = None,
+    states: int | None = None,
+    epochs: int | None = None,
+    preset: str = "default",
+    scoring: str | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    verbose: bool = False,
+) -> Dish:
+    """Train a dish GNN, choosing on validation data whichever of `layers` and `states` is not given.
+
+    Without a `split`, it is `Split.random(graphs, seed=seed, test=0)`, as in `distill` and `prune`: give all
+    three the same split, or the same seed.
+    """
+    settings = Settings.of(
+        preset, layers=layers, states=states, epochs=epochs, scoring=scoring, seed=seed, device=device
+    )
+    with progress.shown(verbose):
+        return _pipeline(load(graphs), split, settings).train()
+
+
+def distill(
+    dish: Dish,
+    graphs: Any,
+    split: Split | None = None,
+    *,
+    preset: str = "default",
+    scoring: str | None = None,
+    seed: int = 0,
+) -> Recipe:
+    """Replace the dish's encoder, each of its layers and its decoder by a tree of at most 50 leaves."""
+    return _pipeline(load(graphs), split, Settings.of(preset, scoring=scoring, seed=seed), dish).distill(dish)
+
+
+def prune(
+    recipe: Recipe,
+    graphs: Any,
+    split: Split | None = None,
+    *,
+    preset: str = "default",
+    scoring: str | None = None,
+    criterion: str = "both",
+    seed: int = 0,
+    verbose: bool = False,
+) -> Recipe:
+    """Make every lossless cut and tidy. The result's `level(1)` to `level(9)` are pruned further, at a loss.
+
+    `criterion` is "both", or one of the paper's ablations: "training" or "validation".
+    """
+    settings = Settings.of(preset, scoring=scoring, criterion=criterion, seed=seed)
+    with progress.shown(verbose):
+        return _pipeline(recipe.fitting(graphs), split, settings, recipe).prune(recipe)
+
+
+def _pipeline(
+    graphs: Graphs, split: Split | None, settings: Settings, model: Model | None = None
+) -> Pipeline:
+    if split is None:
+        split = Split.random(graphs, seed=settings.seed, test=0)
+    elif not isinstance(split, Split):
+        raise GraphChefError(f"The split must be a graphchef.Split, not a {type(split).__name__}.")
+    return Pipeline(graphs, split, settings, model)

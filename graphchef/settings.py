@@ -41,7 +41,7 @@ class Settings:
     patience: int = 100  # epochs without a better validation loss
     learning_rate: float = 0.02
     noise: float = 0.3  # scale of the Gumbel noise
-    batch_size: int | None = None  # graphs; None: all at once
+    batch_size: int | None = None  # graphs; None: all at once, unless they have very many colours
     compress: bool = True  # False: train node by node, so that each draws its own noise
     log_counts: bool = True  # the network sees log(1 + count), which tames hubs and keeps every order
     learn_encoder: bool = False  # even where the few kinds of node could be the first states

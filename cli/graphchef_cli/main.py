@@ -67,7 +67,7 @@ def _run(arguments: Sequence[str] | None) -> int:
         notify(f"Error: {error}")
     except OSError as error:
         notify(
-            f"Error: {error.filename or 'the output'}: {error.strerror or error}. Check the path and the disk."
+            f"Error: {error.filename or 'the output'}: {error.strerror or error}. Check the path and disk."
         )
     except click.Abort:
         notify("Interrupted. Any stage that had finished is saved.")

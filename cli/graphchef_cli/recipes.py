@@ -100,9 +100,7 @@ def score(path: Path, data: str, level: int | None, as_json: bool) -> None:
     graphs = options.read(lambda: recipe.fitting(data))
     result = asdict(score_fitting(recipe, graphs)) | {"decisions": recipe.decisions}
     if run.is_run() and run.settings()[0].fingerprint == fingerprint(graphs):
-        warn(
-            f"The recipe was cooked from this data, so these scores flatter it. `show {path}` gives its test scores."
-        )
+        warn("The recipe was cooked from this data, so these scores flatter it. `show` has test scores.")
     if as_json:
         print_json(result)
         return

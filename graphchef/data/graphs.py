@@ -164,6 +164,13 @@ class Graphs:
             raise GraphChefError(
                 f"There are {len(labels):,} labels for {len(self):,} {self.task}s. Give one for each."
             )
+        given = np.asarray(y, dtype=object).ravel()[labels != UNLABELLED]
+        if fraction := next(
+            (value for value in given if isinstance(value, float | np.floating) and value % 1), 0
+        ):
+            raise GraphChefError(
+                f"Labels such as {fraction:g} are measurements, not classes. Divide them into classes first."
+            )
         return replace(self, labels=labels, classes=classes)
 
     def with_classes(self, classes: tuple[str, ...]) -> Graphs:

@@ -7,15 +7,15 @@ first axis many times faster than over the last.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from graphchef.dish.inputs import Inputs
+from graphchef.dish.operations import activate, choose, normalise
 
 WIDTH = 16
-EPSILON = 1e-5
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,9 @@ class Update(nn.Module):
         hidden = self.first.weight @ rows.T
         if self.training:
             shares = weights / weights.sum().clamp(min=1)
-            mean = hidden @ shares
-            centred = hidden - mean[:, None]
-            variance = (centred * centred) @ shares
-            self.mean, self.variance = mean.detach(), variance.detach()
+            active, self.mean, self.variance = normalise(hidden, shares, self.scale, self.shift)
         else:
-            centred, variance = hidden - self.mean[:, None], self.variance
-        gain = self.scale * (variance + EPSILON).rsqrt()
-        active = torch.addcmul(self.shift[:, None], centred, gain[:, None]).relu_()
+            active = activate(hidden - self.mean[:, None], self.variance, self.scale, self.shift)
         return torch.addmm(self.second.bias[:, None], self.second.weight, active)
 
 
@@ -106,27 +101,3 @@ class Network(nn.Module):
 
     def _scaled(self, counts: Tensor) -> Tensor:
         return (counts + 1).log() if self.shape.log_counts else counts
-
-
-def choose(logits: Tensor, noise: float) -> Tensor:
-    """The hard straight-through Gumbel-softmax: states x colours in, one-hot colours x states out."""
-    if noise:
-        logits = logits - noise * torch.rand_like(logits).clamp_(min=1e-12).log_().neg_().log_()
-    chosen: Tensor = _StraightThrough.apply(logits)  # type: ignore[no-untyped-call]
-    return chosen
-
-
-class _StraightThrough(torch.autograd.Function):
-    """The argmax going forward, with ties to the lowest state, and the softmax's gradient going back."""
-
-    @staticmethod
-    def forward(ctx: Any, logits: Tensor) -> Tensor:
-        ctx.save_for_backward(logits)
-        identity = torch.eye(len(logits), dtype=logits.dtype, device=logits.device)
-        return identity.index_select(0, logits.max(dim=0).indices)
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> Tensor:
-        soft = ctx.saved_tensors[0].softmax(dim=0)
-        weighted: Tensor = soft * gradients[0].T.contiguous()
-        return weighted.addcmul_(soft, weighted.sum(dim=0), value=-1)

@@ -23,6 +23,8 @@ CHECK_EVERY = 5  # full-batch steps between looks at the validation loss
 LEAST_GAIN = 1e-3  # in validation loss, to count as better
 SOLVED = 0.01  # a validation loss that leaves nothing to learn
 FEW_KINDS = 24
+# Past this many colours a step is slow enough that several smaller ones an epoch arrive sooner.
+MANY_COLOURS, FEWEST_GRAPHS, MOST_BATCHES = 30_000, 128, 16
 
 
 class Batch(NamedTuple):
@@ -37,7 +39,11 @@ def train_dish(examples: Examples, layers: int, states: int, settings: Settings,
     device = usable_device(settings.device)
     seed = int(np.random.SeedSequence([settings.seed, attempt, layers, states]).generate_state(1)[0])
     gpus = [] if device.type == "cpu" else [device]
-    with one_thread(), torch.random.fork_rng(gpus, device_type=device.type if gpus else "cuda"):
+    with (
+        one_thread(),
+        torch.enable_grad(),
+        torch.random.fork_rng(gpus, device_type=device.type if gpus else "cuda"),
+    ):
         torch.manual_seed(seed)
         scaling = Scaling.fit(examples.colours)
         network = _new_network(examples, scaling, layers, states, settings).to(device)
@@ -84,6 +90,8 @@ def _descend(
     stopping = _shares(examples, whole.labels, examples.stopping).to(whole.weights)
     optimiser = torch.optim.Adam(network.parameters(), lr=settings.learning_rate, fused=True)
     check_every = CHECK_EVERY if len(batches) == 1 else 1
+    # Batches that the settings did not ask for make each epoch worth several.
+    patience = settings.patience / (1 if settings.batch_size else max(len(batches) / 2, 1))
     best_loss, best_epoch, best_weights = np.inf, 0, copy.deepcopy(network.state_dict())
     with progress.bar(f"Training at depth {network.shape.depth}", settings.epochs) as advance:
         for epoch in range(1, settings.epochs + 1):
@@ -98,7 +106,7 @@ def _descend(
                 loss = float(_losses(network, whole, 0.0) @ stopping)
             if loss < best_loss - LEAST_GAIN:
                 best_loss, best_epoch, best_weights = loss, epoch, copy.deepcopy(network.state_dict())
-            if epoch - best_epoch >= settings.patience or best_loss < SOLVED:
+            if epoch - best_epoch >= patience or best_loss < SOLVED:
                 break
     network.load_state_dict(best_weights)
     return epoch, best_loss
@@ -113,8 +121,7 @@ def _batches(
     network: Network, examples: Examples, scaling: Scaling, settings: Settings, rng: np.random.Generator
 ) -> list[Batch]:
     """Training batches, drawn once and used every epoch; none if all the colours serve as one."""
-    size = settings.batch_size if examples.graphs.task == "graph" else None
-    n_batches = 1 if size is None else -(-len(examples.train) // size)
+    n_batches = _count_batches(examples, network.shape.depth, settings)
     if n_batches == 1 and settings.compress:
         return []
     batches = []
@@ -122,6 +129,16 @@ def _batches(
         colours = Colours(examples.graphs[chosen], examples.encoding, compress=settings.compress)
         batches.append(_batch(network, examples, scaling, colours, np.arange(len(chosen))))
     return batches
+
+
+def _count_batches(examples: Examples, depth: int, settings: Settings) -> int:
+    if examples.graphs.task == "node":  # its instances share their neighbourhoods
+        return 1
+    if settings.batch_size:
+        return -(-len(examples.train) // settings.batch_size)
+    if sum(len(examples.colours[number]) for number in range(depth + 1)) <= MANY_COLOURS:
+        return 1
+    return min(max(len(examples.train) // FEWEST_GRAPHS, 1), MOST_BATCHES)
 
 
 def _batch(network: Network, examples: Examples, scaling: Scaling, colours: Colours, train: Array) -> Batch:

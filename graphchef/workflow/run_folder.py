@@ -50,7 +50,9 @@ class RunFolder:
 
     def check_free(self, force: bool) -> None:
         """Refuse to start a new run where that would overwrite something without leave."""
-        names = (SETTINGS_FILE, SPLIT_FILE, REPORT_FILE, RECIPE_FILE, PDF_FILE, *STAGE_FILES.values())
+        names = [RECIPE_FILE, PDF_FILE, *STAGE_FILES.values()]
+        if not self.is_run():  # these alone, from a run that died as it began, are worth nothing
+            names += [SETTINGS_FILE, SPLIT_FILE, REPORT_FILE]
         if self.path.exists() and not self.path.is_dir():
             raise GraphChefError(f"{self.path} is a file, but a run is a folder. Choose another with -o.")
         if not force and (taken := [name for name in names if (self.path / name).exists()]):
@@ -60,7 +62,8 @@ class RunFolder:
             )
 
     def is_run(self) -> bool:
-        return (self.path / SETTINGS_FILE).is_file() and (self.path / SPLIT_FILE).is_file()
+        file = self.path / SETTINGS_FILE
+        return file.is_file() and f'"{FORMAT}"'.encode() in file.read_bytes()
 
     def require(self, stage: str) -> None:
         """Refuse unless `stage` is finished, naming the first command that has yet to run."""

@@ -9,7 +9,8 @@ import twins
 from graphchef.colours import Colours
 from graphchef.data.encoding import Encoding
 from graphchef.dish.inputs import Inputs, Scaling
-from graphchef.dish.network import Network, Shape, choose
+from graphchef.dish.network import Network, Shape
+from graphchef.dish.operations import choose
 from randomised import random_graphs
 
 

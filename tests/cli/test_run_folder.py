@@ -1,0 +1,91 @@
+import itertools
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import graphchef
+from graphchef.workflow import pipeline
+from graphchef.workflow.run_folder import RunFolder
+
+QUICK = ("--layers", 1, "--states", 4, "--epochs", 20)
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.name != ".lock"}
+
+
+def interrupt(*arguments):
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("name", ["cook", "train"])
+def test_a_run_is_replaced_only_with_force_and_other_files_stay(name, command, refusal, run, data):
+    (run / "notes.txt").write_text("mine")
+    before = contents(run)
+    assert "--force" in refusal(name, data, "-o", run)
+    assert contents(run) == before
+    assert command(name, data, "-o", run, "--force", "--seed", 1, *QUICK).status == 0
+    assert [key for key, value in contents(run).items() if value == before[key]] == ["notes.txt"]
+
+
+def test_the_old_run_outlives_a_forced_one_that_fails(command, run, data, monkeypatch):
+    before = contents(run)
+    monkeypatch.setattr(pipeline.Pipeline, "train", interrupt)
+    status, _, err = command("cook", data, "-o", run, "--force")
+    assert (status, contents(run)) == (130, before)
+    assert "Interrupted" in err
+
+
+def test_running_a_stage_again_drops_what_was_made_from_it(command, run):
+    assert command("distill", run).status == 0
+    assert not {"pruned.json", "recipe.pdf"} & set(contents(run))
+    assert contents(run)["recipe.json"] == contents(run)["distilled.json"]
+    assert list(RunFolder(run).reports()) == ["dish", "distilled"]
+
+
+def test_prune_remembers_its_options(command, run):
+    assert command("prune", run, "--criterion", "training").status == 0
+    assert RunFolder(run).settings()[1].criterion == "training"
+
+
+def test_two_commands_do_not_share_a_run(refusal, run):
+    with RunFolder(run).locked():
+        assert "Another command is working" in refusal("prune", run)
+
+
+def test_an_interruption_at_any_write_leaves_a_run_that_can_be_finished(command, data, tmp_path, monkeypatch):
+    assert command("cook", data, "-o", tmp_path / "whole", *QUICK).status == 0
+    replace = Path.replace
+    for stop in itertools.count():
+        run, writes = tmp_path / str(stop), itertools.count()
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                Path, "replace", lambda *paths: interrupt() if next(writes) == stop else replace(*paths)
+            )  # noqa: B023
+            if command("cook", data, "-o", run, *QUICK).status == 0:
+                break
+        assert not list(run.glob("*.partial"))
+        if not (run / "dish.safetensors").exists():
+            assert command("train", data, "-o", run, *QUICK).status == 0
+        if not (run / "distilled.json").exists():
+            assert command("distill", run).status == 0
+        assert command("show", run).status == command("prune", run).status == 0
+        assert contents(run)["recipe.json"] == contents(tmp_path / "whole")["recipe.json"]
+    assert stop > 8
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
+def test_a_kill_while_pruning_leaves_the_finished_stages(command, data, cooked, tmp_path):
+    script = (
+        "import os, sys; from graphchef.workflow.pipeline import Pipeline; from graphchef_cli.main import main;"
+        "Pipeline.prune = lambda *_: os.kill(os.getpid(), 9); main(sys.argv[1:])"
+    )
+    killed = subprocess.run([sys.executable, "-c", script, "cook", data, "-o", tmp_path, "-q"], check=False)
+    assert killed.returncode == -signal.SIGKILL
+    assert graphchef.Recipe.load(tmp_path) == graphchef.Recipe.load(cooked / "distilled.json")
+    assert command("prune", tmp_path).status == 0
+    assert graphchef.Recipe.load(tmp_path) == graphchef.Recipe.load(cooked)

@@ -31,7 +31,6 @@ COLUMNS = (
     "Pruned / decisions",
     "Balanced",
     "ROC AUC",
-    "Seconds",
 )
 
 
@@ -60,7 +59,6 @@ def row(dataset: str, folds: list[dict[str, Any]]) -> list[str]:
         f"**{figure('pruned')}** ± {stdev(values('pruned', 'accuracy')):.3f} / **{pruned:.1f}**",
         figure("pruned", "balanced_accuracy"),
         figure("pruned", "roc_auc"),
-        f"{sum(mean(values(stage, 'seconds')) for stage in folds[0]):.1f}",
     ]
 
 

@@ -48,9 +48,7 @@ def print_stages(run: RunFolder) -> None:
     if not (reports := run.reports()):
         return
     last = list(reports.values())[-1]
-    click.echo(
-        "Accuracy at each stage" + (" (balanced, ROC AUC and majority are on test data)" if last.test else "")
-    )
+    click.echo("Accuracy at each stage")
     print_table(stage_table(reports))
     if last.test and last.decisions is not None:
         click.echo(

@@ -42,7 +42,16 @@ def figure(value: float | None, digits: int = 3) -> str:
 def stage_table(reports: Mapping[str, StageReport]) -> Rows:
     """Accuracy on each part of the split, and the other metrics on test data."""
     others = list(METRIC_TITLES)[1:]
-    rows = [["stage", "decisions", "train", "validation", "test", *(METRIC_TITLES[key] for key in others)]]
+    rows = [
+        [
+            "stage",
+            "decisions",
+            "train",
+            "validation",
+            "test",
+            *(f"test {METRIC_TITLES[key]}" for key in others),
+        ]
+    ]
     for stage, report in reports.items():
         accuracies = (
             part.accuracy if part else None for part in (report.train, report.validation, report.test)

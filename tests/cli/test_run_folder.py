@@ -57,15 +57,17 @@ def test_two_commands_do_not_share_a_run(refusal, run):
         assert "Another command is working" in refusal("prune", run)
 
 
+def interrupting_after(renames):
+    left, replace = itertools.count(renames, -1), Path.replace
+    return lambda *paths: replace(*paths) if next(left) else interrupt()
+
+
 def test_an_interruption_at_any_write_leaves_a_run_that_can_be_finished(command, data, tmp_path, monkeypatch):
     assert command("cook", data, "-o", tmp_path / "whole", *QUICK).status == 0
-    replace = Path.replace
     for stop in itertools.count():
-        run, writes = tmp_path / str(stop), itertools.count()
+        run = tmp_path / str(stop)
         with monkeypatch.context() as patch:
-            patch.setattr(
-                Path, "replace", lambda *paths: interrupt() if next(writes) == stop else replace(*paths)
-            )  # noqa: B023
+            patch.setattr(Path, "replace", interrupting_after(stop))
             if command("cook", data, "-o", run, *QUICK).status == 0:
                 break
         assert not list(run.glob("*.partial"))
@@ -81,7 +83,8 @@ def test_an_interruption_at_any_write_leaves_a_run_that_can_be_finished(command,
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
 def test_a_kill_while_pruning_leaves_the_finished_stages(command, data, cooked, tmp_path):
     script = (
-        "import os, sys; from graphchef.workflow.pipeline import Pipeline; from graphchef_cli.main import main;"
+        "import os, sys; from graphchef.workflow.pipeline import Pipeline;"
+        "from graphchef_cli.main import main;"
         "Pipeline.prune = lambda *_: os.kill(os.getpid(), 9); main(sys.argv[1:])"
     )
     killed = subprocess.run([sys.executable, "-c", script, "cook", data, "-o", tmp_path, "-q"], check=False)

@@ -28,6 +28,7 @@ def test_changing_test_labels_changes_no_recipe(seed, task, preset):
     assert cooked(graphs.with_labels(names), preset=preset) == cooked(graphs, preset=preset)
 
 
+@pytest.mark.filterwarnings("ignore:The training data had")
 @pytest.mark.parametrize("seed", range(3))
 def test_changing_test_graphs_changes_no_recipe(seed):
     rng = np.random.default_rng(seed)

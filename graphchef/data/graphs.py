@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from graphchef.errors import GraphChefError
 Task = Literal["graph", "node"]
 UNLABELLED = -1
 TRAIN, VALIDATION, TEST, UNUSED = 0, 1, 2, -1
+PER_INSTANCE = ("given_split", "rows", "smiles", "groups")  # optional fields of `Graphs`
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,16 @@ class Truth:
     edges: Sparse  # instances x edges, boolean
 
 
+@dataclass(frozen=True)
+class LeftOut:
+    """An input row that became no instance."""
+
+    row: int  # from 0, among the input's rows
+    id: str
+    text: str  # what could not be read, such as a SMILES
+    reason: str
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Graphs:
     """Graphs with named columns, and the *instances* to classify: the graphs, or their nodes.
@@ -67,7 +78,16 @@ class Graphs:
     given_split: Array | None = None  # per instance: TRAIN, VALIDATION, TEST or UNUSED
     truth: Truth | None = None
     notes: tuple[str, ...] = ()  # what the reader changed or guessed
-    skipped: int = 0  # input rows left out
+    rows: Array | None = None  # per instance: its row in the input table, from 0; None if none was left out
+    left_out: tuple[LeftOut, ...] = ()
+    smiles: Array | None = None  # per instance, as the input has it; its atoms are in the order of the nodes
+    groups: Array | None = None  # per instance: a number. Equal ones stay on one side of a split.
+    positive: str | None = None  # the class that the user cares about
+    reading: Mapping[str, str] = field(default_factory=dict)  # how it was read, for a recipe to remember
+
+    @property
+    def skipped(self) -> int:
+        return len(self.left_out)
 
     @property
     def task(self) -> Task:
@@ -129,7 +149,8 @@ class Graphs:
             self,
             labels=self.labels[chosen],
             ids=self.ids[chosen],
-            given_split=None if self.given_split is None else self.given_split[chosen],
+            left_out=(),
+            **{name: value[chosen] for name in PER_INSTANCE if (value := getattr(self, name)) is not None},
             truth=self.truth and Truth(self.truth.nodes[chosen], self.truth.edges[chosen]),
         )
         if self.targets is None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from graphchef.arrays import Array
 from graphchef.data.graphs import Graphs, Task
+from graphchef.data.readers.archives import check_zip
 from graphchef.data.readers.failures import decoding
 from graphchef.data.readers.tensors import KEYS, count_named, read_tensors
 from graphchef.errors import GraphChefError, listing
@@ -31,6 +32,7 @@ def read_npz(path: Path, *, task: Task | None = None, directed: bool | None = No
 
 def _arrays(path: Path) -> tuple[dict[str, Array], list[str]]:
     with decoding(path), path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        check_zip(path, archive.zip)
         if "edge_index" not in archive.files:
             raise GraphChefError(
                 f"{path} has no array 'edge_index'; it has {listing(archive.files)}. "

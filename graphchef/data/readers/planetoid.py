@@ -15,6 +15,7 @@ from graphchef.arrays import Array
 from graphchef.data.build import build_graphs
 from graphchef.data.columns import split_note, unnamed_columns
 from graphchef.data.graphs import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Graphs
+from graphchef.data.readers.archives import check_size, open_limited
 from graphchef.data.readers.failures import damaged, decoding
 from graphchef.data.readers.numbers import read_numbers
 from graphchef.errors import GraphChefError, listing
@@ -48,6 +49,7 @@ class _StoredMatrix(_Stored):
         parts = tuple(self.state[key].dense() for key in ("data", "indices", "indptr"))
         matrix = sparse.csr_array(parts, shape=self.state["_shape"], copy=True)
         matrix.check_format(full_check=True)
+        check_size("A Planetoid matrix", matrix.shape[0] * matrix.shape[1] * matrix.dtype.itemsize)
         return np.asarray(matrix.toarray())
 
 
@@ -89,7 +91,7 @@ def read_planetoid(path: Path, *, directed: bool | None = None) -> Graphs:
     if absent := [file.name for file in files.values() if not file.is_file()]:
         raise GraphChefError(f"{path.parent} lacks {listing(absent)}. Put the whole dataset there.")
     matrices = {part: _matrix(files[part]) for part in ("y", "tx", "ty", "allx", "ally")}
-    with decoding(files["test.index"]), files["test.index"].open("rb") as file:
+    with decoding(files["test.index"]), open_limited(files["test.index"]) as file:
         test = read_numbers(file, str(files["test.index"]), ids=True, width=1)[:, 0]
     edges, n_listed = _edges(files["graph"])
     _check_shapes(name, matrices, test, n_listed)
@@ -119,7 +121,7 @@ def read_planetoid(path: Path, *, directed: bool | None = None) -> Graphs:
 
 
 def _unpickle(path: Path) -> Any:
-    with path.open("rb") as file:
+    with open_limited(path) as file:
         unpickler = _Unpickler(file, encoding="latin1")
         unpickler.where = path
         return unpickler.load()

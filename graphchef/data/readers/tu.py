@@ -16,6 +16,7 @@ from graphchef.data.build import build_graphs
 from graphchef.data.columns import categorical, class_labels, is_whole, unnamed_columns
 from graphchef.data.edges import count_one_way
 from graphchef.data.graphs import Column, Graphs, Task
+from graphchef.data.readers.archives import check_zip, open_limited
 from graphchef.data.readers.failures import decoding
 from graphchef.data.readers.numbers import read_numbers
 from graphchef.data.truth import with_motifs
@@ -70,11 +71,12 @@ def read_tu(path: Path, *, task: Task | None = None, directed: bool | None = Non
     if (name := dataset_name(path.name)) is not None:
         with decoding(path.parent):
             names = [file.name for file in path.parent.iterdir() if dataset_name(file.name) == name]
-        files = _gather(path.parent, names, lambda member: (path.parent / member).open("rb"))
+        files = _gather(path.parent, names, lambda member: open_limited(path.parent / member))
         return _read(files, task, directed)
     with decoding(path):
         archive = zipfile.ZipFile(path)
     with archive:
+        check_zip(path, archive)
         return _read(_gather(path, archive.namelist(), archive.open), task, directed)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from graphchef.arrays import Array
 from graphchef.data.graphs import TEST, TRAIN, UNLABELLED, VALIDATION, Graphs
-from graphchef.errors import GraphChefError, listing
+from graphchef.data.grouping import count_divided, group_folds, set_groups_aside
+from graphchef.errors import GraphChefError, listing, warn
 
 TEST_SHARE = 0.1
 VALIDATION_SHARE = 0.2  # of what is not test data
@@ -33,17 +34,17 @@ class Split:
 
     @classmethod
     def random(cls, graphs: Graphs, *, seed: int = 0, test: float = TEST_SHARE) -> Split:
-        """A stratified split of the labelled instances, with the share `test` held out."""
+        """A stratified split of what has a label, with the share `test` held out. Groups stay whole."""
         if not 0 <= test < 1:
             raise GraphChefError(f"The test share must be at least 0 and below 1, not {test}.")
         require_classes(graphs)
-        rest, held = set_aside(graphs.labels, np.flatnonzero(graphs.labels != UNLABELLED), test, seed)
+        rest, held = _divide(graphs, np.flatnonzero(graphs.labels != UNLABELLED), test, seed)
         return cls.around(graphs, rest, held, seed)
 
     @classmethod
     def around(cls, graphs: Graphs, rest: Array, test: Array, seed: int) -> Split:
         """Keep `test` as it is, and draw the validation instances from `rest`."""
-        return cls(*set_aside(graphs.labels, rest, VALIDATION_SHARE, seed), test)
+        return cls(*_divide(graphs, rest, VALIDATION_SHARE, seed), test)
 
     @classmethod
     def given(cls, graphs: Graphs, *, seed: int = 0) -> Split:
@@ -52,7 +53,11 @@ class Split:
             raise GraphChefError(f"{graphs.name} comes with no split of its own. Use a random one.")
         parts = np.where(graphs.labels == UNLABELLED, -1, graphs.given_split)
         train, validation, test = (np.flatnonzero(parts == part) for part in (TRAIN, VALIDATION, TEST))
-        return cls(train, validation, test) if len(validation) else cls.around(graphs, train, test, seed)
+        split = cls(train, validation, test) if len(validation) else cls.around(graphs, train, test, seed)
+        if graphs.groups is not None and (n := count_divided(graphs.groups, [train, validation, test])):
+            members = "groups" if graphs.smiles is None else "groups or repeated molecules"
+            warn(f"The given split is kept, but it divides {members} ({n:,}), which can flatter the scores.")
+        return split
 
     def check(self, graphs: Graphs) -> None:
         require_classes(graphs)
@@ -87,6 +92,12 @@ def require_classes(graphs: Graphs) -> None:
         )
 
 
+def _divide(graphs: Graphs, pool: Array, share: float, seed: int) -> tuple[Array, Array]:
+    if graphs.groups is None:
+        return set_aside(graphs.labels, pool, share, seed)
+    return set_groups_aside(graphs.labels, graphs.groups, pool, share, seed)
+
+
 def set_aside(labels: Array, pool: Array, share: float, seed: int) -> tuple[Array, Array]:
     """Divide `pool` into the rest and about `share` of each class. Every class keeps a member in the rest."""
     rng = np.random.default_rng(seed)
@@ -99,7 +110,10 @@ def set_aside(labels: Array, pool: Array, share: float, seed: int) -> tuple[Arra
 
 
 def folds_of(graphs: Graphs, folds: int, seed: int) -> list[Split]:
-    """`StratifiedKFold(folds, shuffle=True, random_state=seed)` over the labelled instances in order."""
+    """`StratifiedKFold(folds, shuffle=True, random_state=seed)` over the labelled instances in order.
+
+    Data with groups gets `StratifiedGroupKFold` instead.
+    """
     from sklearn.model_selection import StratifiedKFold
 
     require_classes(graphs)
@@ -115,8 +129,9 @@ def folds_of(graphs: Graphs, folds: int, seed: int) -> list[Split]:
             f"{remedy} more {graphs.task}s of that class."
         )
     labelled = np.flatnonzero(graphs.labels != UNLABELLED)
-    splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
-    return [
-        Split.around(graphs, labelled[rest], labelled[test], seed)
-        for rest, test in splitter.split(labelled, graphs.labels[labelled])
-    ]
+    labels = graphs.labels[labelled]
+    if graphs.groups is None:
+        parts = StratifiedKFold(folds, shuffle=True, random_state=seed).split(labelled, labels)
+    else:
+        parts = group_folds(labels, graphs.groups[labelled], folds, seed)
+    return [Split.around(graphs, labelled[rest], labelled[test], seed) for rest, test in parts]

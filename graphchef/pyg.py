@@ -85,10 +85,11 @@ def to_pyg(graphs: Graphs) -> Data | list[Data]:
 
 
 def dataset_url(host: str) -> str:
-    """Where PyG gets the datasets of the collection "tu" or "planetoid"."""
-    from torch_geometric.datasets import Planetoid, TUDataset
+    """Where PyG gets the datasets of the collection "tu", "planetoid" or "moleculenet"."""
+    from torch_geometric.datasets import MoleculeNet, Planetoid, TUDataset
 
-    return str({"tu": TUDataset, "planetoid": Planetoid}[host].url)
+    collection = {"tu": TUDataset, "planetoid": Planetoid, "moleculenet": MoleculeNet}[host]
+    return str(collection.url).removesuffix("/{}")
 
 
 def download(url: str, path: Path) -> None:

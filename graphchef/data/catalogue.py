@@ -44,6 +44,8 @@ def _from_zero(names: Sequence[str]) -> dict[str, str]:
 _GNN_EXPLAINER = "Ying et al., 2019"
 _EVIDENCE = "Faber, Moghaddam and Wattenhofer, 2021"
 _SOCIAL = "Yanardag and Vishwanathan, 2015"
+_MOLECULENET = "from MoleculeNet (Wu et al., 2018)"
+_SENTIMENT = "Yuan, Yu, Gui and Ji, 2020"
 _PLANETOID = "files by Yang, Cohen and Salakhutdinov, 2016"
 
 _ENTRIES = (
@@ -132,6 +134,20 @@ _ENTRIES = (
         },
     ),
     Entry(
+        "BBBP",
+        "graph",
+        "2,039 molecules that cross the blood-brain barrier (1) or not (0)",
+        f"Martins et al., 2012; {_MOLECULENET}",
+        host="moleculenet",
+    ),
+    Entry(
+        "Tox21",
+        "graph",
+        "7,823 molecules in 12 toxicity assays; choose one with --target",
+        f"Tox21 Data Challenge, NIH NCATS, 2014; {_MOLECULENET}",
+        host="moleculenet",
+    ),
+    Entry(
         "PROTEINS",
         "graph",
         "1,113 proteins, enzymes or not",
@@ -149,6 +165,10 @@ _ENTRIES = (
     Entry(
         "PubMed", "node", "19,717 papers in 3 topics", f"Namata et al., 2012; {_PLANETOID}", host="planetoid"
     ),
+    Entry("ogbn-arxiv", "node", "169,343 papers in 40 subjects", "Hu et al., 2020"),
+    Entry("Graph-SST2", "graph", "Sentences by sentiment, in two classes", _SENTIMENT),
+    Entry("Graph-SST5", "graph", "Sentences by sentiment, in five classes", _SENTIMENT),
+    Entry("Graph-Twitter", "graph", "Tweets by sentiment, in three classes", _SENTIMENT),
 )
 
 

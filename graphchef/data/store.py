@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Literal
 
 from graphchef import progress
-from graphchef.data.readers import planetoid
+from graphchef.data.molecules.parsing import chem
+from graphchef.data.readers import dig, ogb, planetoid
 from graphchef.data.readers.failures import one_line
 from graphchef.data.readers.paths import datasets_in, read_path
 from graphchef.errors import GraphChefError
 from graphchef.files import PARTIAL_SUFFIX
 
-Host = Literal["tu", "planetoid"]
+Host = Literal["tu", "planetoid", "moleculenet"]
+_MOLECULE_FILES = {"BBBP": "BBBP.csv", "Tox21": "tox21.csv.gz"}
 
 
 def cache_folder() -> Path:
@@ -26,13 +28,21 @@ def cache_folder() -> Path:
 
 
 def on_disk(name: str) -> Path | None:
-    """The dataset's folder under GRAPHCHEF_DATA, in any letter case, or else in the cache."""
+    """The dataset's folder under GRAPHCHEF_DATA or else in the cache, in any case and with _ for -."""
     own = os.environ.get("GRAPHCHEF_DATA")
     for root in (*([Path(own).expanduser()] if own else []), cache_folder()):
         for folder in sorted(root.glob("*")):
-            if folder.name.lower() == name.lower() and folder.is_dir() and datasets_in(folder):
+            if _key(folder.name) == _key(name) and folder.is_dir() and _holds_data(folder):
                 return folder
     return None
+
+
+def _key(name: str) -> str:
+    return name.lower().replace("_", "-")
+
+
+def _holds_data(folder: Path) -> bool:
+    return bool(ogb.is_ogb(folder) or dig.is_dig(folder) or datasets_in(folder))
 
 
 def download(name: str, host: Host) -> Path:
@@ -56,10 +66,11 @@ def download(name: str, host: Host) -> Path:
 def _fetch(name: str, host: Host, folder: Path) -> None:
     from graphchef import pyg
 
-    files = [f"{name}.zip"] if host == "tu" else [f"ind.{name.lower()}.{part}" for part in planetoid.PARTS]
+    if host == "moleculenet":
+        chem()  # or the download would seem damaged for want of RDKit
     address = pyg.dataset_url(host)
     remedy = f"Try again, or put it in a folder {name} under GRAPHCHEF_DATA."
-    for file in files:
+    for file in _files_of(name, host):
         try:
             pyg.download(f"{address}/{file}", folder / file)
         except Exception as error:  # the HTTP clients under PyG have no error type in common
@@ -69,6 +80,12 @@ def _fetch(name: str, host: Host, folder: Path) -> None:
         read_path(folder)
     except GraphChefError as error:
         raise GraphChefError(f"{name} arrived from {address} cut short or damaged. {remedy}") from error
+
+
+def _files_of(name: str, host: Host) -> list[str]:
+    if host == "planetoid":
+        return [f"ind.{name.lower()}.{part}" for part in planetoid.PARTS]
+    return [f"{name}.zip" if host == "tu" else _MOLECULE_FILES[name]]
 
 
 def _publish(fetched: Path, folder: Path) -> None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import cast
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -32,7 +34,7 @@ def read_npz(path: Path, *, task: Task | None = None, directed: bool | None = No
 
 def _arrays(path: Path) -> tuple[dict[str, Array], list[str]]:
     with decoding(path), path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        check_zip(path, archive.zip)
+        check_zip(path, cast(ZipFile, archive.zip))
         if "edge_index" not in archive.files:
             raise GraphChefError(
                 f"{path} has no array 'edge_index'; it has {listing(archive.files)}. "

@@ -18,6 +18,13 @@ def warn(message: str) -> None:
     warnings.warn(message, GraphChefWarning, stacklevel=3)
 
 
+def require_type(what: str, value: object, expected: type, remedy: str) -> None:
+    if not isinstance(value, expected):
+        raise GraphChefError(
+            f"The {what} must be a {expected.__name__}, not a {type(value).__name__}. {remedy}"
+        )
+
+
 def listing(names: Iterable[object], most: int = 6) -> str:
     """Names quoted for a message, cut short after `most`."""
     quoted = [repr(str(name)) for name in names]

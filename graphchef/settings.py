@@ -11,7 +11,7 @@ from graphchef.errors import GraphChefError, listing
 SCORINGS = ("auto", "accuracy", "balanced")
 CRITERIA = ("both", "training", "validation")
 MAX_LAYERS = 12
-MAX_STATES = 64
+MAX_STATES = 256
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "paper": {
@@ -33,6 +33,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     seed: int = 0
+    tree_seed: int | None = None  # breaks ties in distilling; None: `seed`
     device: str = "cpu"
     layers: int | None = None  # None: chosen on validation data
     states: int | None = None  # likewise
@@ -62,6 +63,7 @@ class Settings:
         _one_of("criterion", self.criterion, CRITERIA)
         for name, least, most in (
             ("seed", 0, 2**32 - 1),
+            ("tree_seed", 0, 2**32 - 1),
             ("layers", 0, MAX_LAYERS),
             ("states", 2, MAX_STATES),
             ("epochs", 1, 10**6),
@@ -69,7 +71,7 @@ class Settings:
             ("batch_size", 2, 10**9),
         ):
             value = getattr(self, name)
-            if value is None and name in ("layers", "states", "batch_size"):
+            if value is None and name in ("tree_seed", "layers", "states", "batch_size"):
                 continue
             if not isinstance(value, Integral) or not least <= int(value) <= most:
                 raise GraphChefError(f"{name} must be a whole number from {least} to {most}, not {value!r}.")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import graphchef
 from graphchef import progress
 from graphchef.settings import Settings
 from graphchef_cli import options
-from graphchef_cli.printing import print_json, print_stages, print_table
+from graphchef_cli.printing import notify, print_json, print_stages, print_table
 
 new_run = options.together(
     click.argument("data"),
@@ -48,7 +49,7 @@ def cook(output: Path, **choices: Any) -> None:
 def train(output: Path, **choices: Any) -> None:
     """Train a dish GNN and start a run folder."""
     _start(output, cook=False, **choices)
-    _print_next(output, "distill")
+    _print_next(output)
 
 
 @click.command()
@@ -61,8 +62,9 @@ def distill(run: Path, data: str | None, seed: int | None) -> None:
     from graphchef.workflow.run_folder import RunFolder
     from graphchef.workflow.runs import distill_run
 
-    distill_run(RunFolder(run), data, seed=seed)
-    _print_next(run, "prune")
+    with _resumable(run):
+        distill_run(RunFolder(run), data, tree_seed=seed)
+    _print_next(run)
 
 
 @click.command()
@@ -76,7 +78,8 @@ def prune(run: Path, data: str | None, **choices: Any) -> None:
     from graphchef.workflow.run_folder import RunFolder
     from graphchef.workflow.runs import prune_run
 
-    prune_run(RunFolder(run), data, **choices)
+    with _resumable(run):
+        prune_run(RunFolder(run), data, **choices)
     _print_recipe(run)
 
 
@@ -137,7 +140,22 @@ def _start(
         f"Split the {graphs.task}s: {len(parts.train):,} train, {len(parts.validation):,} validate, "
         f"{len(parts.test):,} test"
     )
-    start_run(run, source_of(data, reading, graphs), pipeline, force=force, cook=cook)
+    with _resumable(output):
+        start_run(run, source_of(data, reading, graphs), pipeline, force=force, cook=cook)
+
+
+@contextmanager
+def _resumable(path: Path) -> Iterator[None]:
+    """On Ctrl-C, say what the run holds."""
+    from graphchef.workflow.run_folder import RunFolder
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        run = RunFolder(path)
+        held = f"holds the stages {', '.join(run.finished())}. Next: {run.next_command()}"
+        notify(f"{path} {held if run.finished() else 'holds no finished stage.'}")
+        raise
 
 
 def _print_recipe(path: Path) -> None:
@@ -149,8 +167,8 @@ def _print_recipe(path: Path) -> None:
     print_stages(RunFolder(path))
 
 
-def _print_next(path: Path, command: str) -> None:
+def _print_next(path: Path) -> None:
     from graphchef.workflow.run_folder import RunFolder
 
     print_stages(RunFolder(path))
-    progress.say(f"Next: graphchef {command} {shlex.quote(str(path))}")
+    progress.say(f"Next: {RunFolder(path).next_command()}")

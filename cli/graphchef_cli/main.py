@@ -70,7 +70,7 @@ def _run(arguments: Sequence[str] | None) -> int:
             f"Error: {error.filename or 'the output'}: {error.strerror or error}. Check the path and disk."
         )
     except click.Abort:
-        notify("Interrupted. Any stage that had finished is saved.")
+        notify("Interrupted.")
         return INTERRUPTED
     return MISTAKE
 

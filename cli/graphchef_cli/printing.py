@@ -43,6 +43,7 @@ def print_table(rows: Sequence[Sequence[str]], *, text_columns: int = 1) -> None
 
 def print_stages(run: RunFolder) -> None:
     """Each finished stage's accuracy, and last that of the delivered recipe on test data."""
+    from graphchef.recipe.text import counted
     from graphchef.workflow.reports import stage_table
 
     if not (reports := run.reports()):
@@ -53,5 +54,5 @@ def print_stages(run: RunFolder) -> None:
     if last.test and last.decisions is not None:
         click.echo(
             f"\nTest accuracy {last.test.accuracy:.3f} on {last.test.instances:,} held-out instances "
-            f"(majority class {last.test.majority_rate:.3f}), with {last.decisions} decisions."
+            f"(majority class {last.test.majority_rate:.3f}), with {counted(last.decisions, 'decision')}."
         )

@@ -17,7 +17,7 @@ from graphchef.dish.inputs import Inputs, Scaling
 from graphchef.dish.network import Nearest, Network, Shape
 from graphchef.errors import GraphChefError
 from graphchef.examples import Examples
-from graphchef.settings import Settings
+from graphchef.settings import MAX_STATES, Settings
 
 CHECK_EVERY = 5  # full-batch steps between looks at the validation loss
 LEAST_GAIN = 1e-3  # in validation loss, to count as better
@@ -66,7 +66,8 @@ def _new_network(
     """Where nodes are of few kinds, such as atoms, the kinds are the first states."""
     colours = examples.colours
     kinds = scaling.apply(colours)[colours[0].cover > 0]
-    direct = not settings.learn_encoder and 0 < len(kinds) <= (settings.states or FEW_KINDS)
+    most = settings.states or min(max(FEW_KINDS, 2 * len(examples.graphs.classes)), MAX_STATES)
+    direct = not settings.learn_encoder and 0 < len(kinds) <= most
     shape = Shape(
         states=(len(kinds) if direct else states, *[states] * layers),
         features=kinds.shape[1],

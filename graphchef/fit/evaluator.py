@@ -15,7 +15,7 @@ import numpy as np
 from graphchef.arrays import Array
 from graphchef.examples import Examples
 from graphchef.fit import kernels
-from graphchef.fit.tables import TRAINING, VALIDATION, Table, build_tables
+from graphchef.fit.tables import STOPPING, TRAINING, VALIDATION, Table, build_tables
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.tree import ClassLeaf, Decision, StateLeaf, Tree
 
@@ -42,14 +42,20 @@ class Evaluator:
         self._tables = build_tables(recipe, examples)
         self._totals = self._tables[-1].tally.sum(axis=0).reshape(-1, len(recipe.classes))
 
-    def scores(self, *, weighted: bool = True) -> Scores:
-        """Accuracy, with each instance counting as much as its class's weight or, unweighted, as 1."""
-        decoder = self._tables[-1]
-        correct = kernels.count_correct(decoder.program, decoder.tally, self._class_weights)
-        weights = self._class_weights if weighted else np.ones(len(self._class_weights))
-        parts = [TRAINING, VALIDATION]
+    def scores(self) -> Scores:
+        """Accuracy on the data that judges cuts, where an instance counts as much as its class's weight."""
+        parts, weights = [TRAINING, VALIDATION], self._class_weights
         # Rounding makes scores that are equal on paper compare equal.
-        return Scores(*((correct[parts] @ weights) / (self._totals[parts] @ weights)).round(12).tolist())
+        return Scores(
+            *((self._correct()[parts] @ weights) / (self._totals[parts] @ weights)).round(12).tolist()
+        )
+
+    def accuracies(self) -> Scores:
+        """Plain accuracy on the training data and on all the validation data."""
+        correct, totals = self._correct(), self._totals
+        return Scores(
+            *(float(correct[p].sum() / totals[p].sum()) for p in ([TRAINING], [VALIDATION, STOPPING]))
+        )
 
     def sites(self) -> list[Site]:
         """The decisions that are left, tree by tree."""
@@ -105,6 +111,10 @@ class Evaluator:
         layers = (replace(old, tree=tree) for old, tree in zip(self._recipe.layers, trees, strict=True))
         weights = tuple(self._class_weights.tolist())
         return replace(self._recipe, class_weights=weights, layers=tuple(layers), decoder=decoder, levels=())
+
+    def _correct(self) -> Array:
+        decoder = self._tables[-1]
+        return kernels.count_correct(decoder.program, decoder.tally, self._class_weights)
 
     def _span(self, site: Site) -> slice:
         return slice(site.node, int(self._tables[site.tree].program.end[site.node]))

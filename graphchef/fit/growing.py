@@ -14,9 +14,10 @@ from sklearn.tree import DecisionTreeClassifier
 from graphchef.arrays import Array, distinct_rows
 from graphchef.data.encoding import Feature
 from graphchef.recipe.tests import Count, CountAtLeast, CountExceeds, FeatureAtMost, FeatureIn, Test
-from graphchef.recipe.tree import Decision, Leaf, Tree
+from graphchef.recipe.tree import MAX_DEPTH, Decision, Leaf, Tree
 
-MAX_LEAVES = 50  # the paper's 100 nodes
+MAX_LEAVES = 50  # the paper's 100 nodes; with more than 25 outcomes, two leaves for each
+DELTA_STATES = 24  # only this many of the commonest states are compared, as the pairs grow with the square
 BINS, BINS_IF_LARGE, LARGE = 256, 32, 2_000_000  # per numeric feature; large is in table cells
 ALIKE = 0.01  # two tests divide rows alike if they disagree on at most this share of the smaller side
 
@@ -36,7 +37,8 @@ def grow(
     if not candidates or len(np.unique(targets)) < 2:
         return leaf(int(np.bincount(targets, weights, minlength=1).argmax()))
     matrix = np.array([candidate.values for candidate in candidates], dtype=np.float32).T
-    model = DecisionTreeClassifier(max_leaf_nodes=MAX_LEAVES, random_state=seed)
+    most = max(MAX_LEAVES, 2 * len(np.unique(targets)))
+    model = DecisionTreeClassifier(max_leaf_nodes=most, max_depth=MAX_DEPTH, random_state=seed)
     with warnings.catch_warnings():  # distinct rows are few, so many states can look like a regression target
         warnings.filterwarnings("ignore", "The number of unique classes")
         fitted = model.fit(matrix, targets, sample_weight=weights).tree_
@@ -96,7 +98,10 @@ def _count_candidates(columns: list[Count], counts: Array) -> Iterator[Candidate
     yield from plain.values()
     for (scope, *_), together in groupby(plain, key=lambda count: count.place):
         if scope != "self":
-            yield from (delta(count, other) for count, other in permutations(together, 2))
+            counted = list(together)
+            common = sorted(counted, key=lambda count: -np.count_nonzero(plain[count].values))[:DELTA_STATES]
+            pairs = permutations([count for count in counted if count in common], 2)
+            yield from (delta(count, other) for count, other in pairs)
 
 
 def feature_candidates(features: Sequence[Feature], columns: Sequence[Array]) -> Iterator[Candidate]:

@@ -77,6 +77,6 @@ def with_levels(lossless: Recipe, examples: Examples) -> Recipe:
             while recipe.decisions * LEVELS > lossless.decisions * (LEVELS - number):
                 cut_cheapest(evaluator)
                 recipe = tidy(evaluator.recipe(visited_only=True))
-            levels.append(Level(recipe.layers, recipe.decoder, *evaluator.scores(weighted=False)))
+            levels.append(Level(recipe.layers, recipe.decoder, *evaluator.accuracies()))
             advance(1)
     return replace(lossless, levels=tuple(levels))

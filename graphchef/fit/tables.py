@@ -18,7 +18,7 @@ from graphchef.recipe.running import feature_asker, route
 from graphchef.recipe.tests import Count, CountAtLeast, CountExceeds, Test
 from graphchef.recipe.tree import Decision, StateLeaf, Tree, subtree_ends, tests_of, walk
 
-TRAINING, VALIDATION, IGNORED = range(3)
+TRAINING, VALIDATION, STOPPING = range(3)  # the last: validation instances that only stop training
 Inequality = tuple[list[tuple[int, int]], int]  # (column, sign) terms, and the least sum that answers yes
 
 
@@ -63,7 +63,7 @@ def build_tables(recipe: Recipe, examples: Examples) -> list[Table]:
         tables[-1].readers.append((_readers(colours[number].sees, colours.blocks, before, 0), table))
         tables.append(table)
 
-    part = np.full(len(examples.graphs), IGNORED)
+    part = np.full(len(examples.graphs), STOPPING)
     part[examples.train], part[examples.validation] = TRAINING, VALIDATION
     pooled = [colours.pooled(number, table.states, n_states[number]) for number, table in enumerate(tables)]
     decoder = _table(

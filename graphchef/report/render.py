@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from graphchef.errors import GraphChefError
+from graphchef.errors import GraphChefError, require_type
 from graphchef.files import write_atomically
 from graphchef.recipe.outline import sections, size_of, title_of, weights_note
 from graphchef.recipe.recipe import Recipe
@@ -23,6 +23,7 @@ def render(
     A PDF has a title, `scores` (a small table, header row first), then each tree, cut into parts that fit
     the page. The other formats hold all trees, uncut, in one drawing.
     """
+    require_type("recipe", recipe, Recipe, "Give an estimator's recipe_, or use Recipe.load.")
     suffix = format_of(path)
     write_atomically(path, _content(recipe, suffix, scores or ()))
 

@@ -17,7 +17,7 @@ from graphchef.data.loading import load
 from graphchef.data.splits import Split, require_classes
 from graphchef.errors import GraphChefError
 from graphchef.settings import Settings
-from graphchef.workflow.pipeline import Pipeline
+from graphchef.workflow.pipeline import Pipeline, warn_of_unused_classes
 
 
 class GraphChefClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -74,6 +74,7 @@ class GraphChefClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         with progress.shown(self.verbose):
             dish = pipeline.train()
             self.recipe_ = pipeline.prune(pipeline.distill(dish))
+        warn_of_unused_classes(self.recipe_)
         self.dish_, self.split_ = dish, pipeline.split
         self.classes_ = _sorted_classes(graphs, y)
         return self

@@ -9,7 +9,7 @@ import numpy as np
 
 from graphchef.arrays import Array
 from graphchef.data.graphs import UNLABELLED, Graphs
-from graphchef.errors import GraphChefError, listing, warn
+from graphchef.errors import GraphChefError, listing, require_type, warn
 from graphchef.recipe.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class Metrics:
 
 def score(recipe: Recipe, data: Any) -> Metrics:
     """The recipe's metrics on the labelled instances of `data`, matching classes by name."""
+    require_type("recipe", recipe, Recipe, "Give an estimator's recipe_, or use Recipe.load.")
     return score_fitting(recipe, recipe.fitting(data))
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from graphchef.data.graphs import Graphs
 from graphchef.data.splits import PARTS, Split
+from graphchef.errors import listing, warn
 from graphchef.examples import Examples, Model
 from graphchef.fit.prune import prune_losslessly, with_levels
 from graphchef.recipe.recipe import Recipe
@@ -20,6 +21,15 @@ from graphchef.workflow.reports import StageReport
 
 if TYPE_CHECKING:
     from graphchef.dish.dish import Dish
+
+
+def warn_of_unused_classes(recipe: Recipe) -> None:
+    predicted = {recipe.class_of(rule) for rule in recipe.rules}
+    if unused := [name for label, name in enumerate(recipe.classes) if label not in predicted]:
+        warn(
+            f"No rule predicts {listing(unused)}. More examples of it, `balanced` scoring or more states "
+            "may help; or the graphs may not show it."
+        )
 
 
 @dataclass
@@ -49,13 +59,13 @@ class Pipeline:
         from graphchef.fit.distil import distil
 
         with self._timed("distilled"):
-            return distil(dish, self.examples, self.settings.seed)
+            own = self.settings.tree_seed
+            return distil(dish, self.examples, self.settings.seed if own is None else own)
 
     def prune(self, recipe: Recipe) -> Recipe:
         with self._timed("pruned"):
-            return with_levels(
-                prune_losslessly(recipe, self.examples, self.settings.criterion), self.examples
-            )
+            lossless = prune_losslessly(recipe, self.examples, self.settings.criterion)
+            return with_levels(lossless, self.examples)
 
     def report(self, stage: str, made: Dish | Recipe) -> StageReport:
         parts = {name: self.graphs[chosen] for name in PARTS if len(chosen := getattr(self.split, name))}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 from graphchef.recipe.recipe import Recipe
@@ -30,9 +30,15 @@ class StageReport:
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> StageReport:
-        train, validation = Metrics(**fields["train"]), Metrics(**fields["validation"])
-        test = fields["test"] and Metrics(**fields["test"])
-        return cls(train, validation, test, fields["decisions"], fields["states"], fields["seconds"])
+        """Raises KeyError, TypeError or ValueError if they are not a report's."""
+        train, validation, test = (
+            fields[part] and Metrics(**fields[part]) for part in ("train", "validation", "test")
+        )
+        report = cls(train, validation, test, fields["decisions"], fields["states"], fields["seconds"])
+        figures = [report.decisions, *astuple(train), *astuple(validation), *(astuple(test) if test else ())]
+        if not all(isinstance(each, int | float | None) for each in figures):
+            raise ValueError(figures)
+        return report
 
 
 def figure(value: float | None, digits: int = 3) -> str:

@@ -7,6 +7,7 @@ only after all that was made from it.
 from __future__ import annotations
 
 import hashlib
+import itertools
 import json
 import shlex
 from collections.abc import Callable, Iterator
@@ -19,7 +20,7 @@ import numpy as np
 
 from graphchef.data.graphs import Graphs
 from graphchef.data.splits import PARTS, Split
-from graphchef.errors import GraphChefError
+from graphchef.errors import GraphChefError, warn
 from graphchef.files import PARTIAL_SUFFIX, write_atomically
 from graphchef.recipe.writing import RECIPE_FILE
 from graphchef.settings import Settings
@@ -69,12 +70,17 @@ class RunFolder:
         """Refuse unless `stage` is finished, naming the first command that has yet to run."""
         if self.file_of(stage).is_file():
             return
-        finished = [each for each in STAGES[: STAGES.index(stage)] if self.file_of(each).is_file()]
-        command = COMMANDS[STAGES[STAGES.index(finished[-1]) + 1] if finished else STAGES[0]]
         lack = f"has no {STAGE_FILES[stage]}" if self.path.is_dir() else "is not a run folder"
-        raise GraphChefError(
-            f"{self.path} {lack}. Run `graphchef {command} {shlex.quote(str(self.path))}` first."
-        )
+        raise GraphChefError(f"{self.path} {lack}. Run `{self.next_command()}` first.")
+
+    def finished(self) -> list[str]:
+        return [stage for stage in STAGES if self.file_of(stage).is_file()]
+
+    def next_command(self) -> str:
+        """The one that carries on from the last finished stage."""
+        done = self.finished()
+        following = (*COMMANDS.values(), "show")[STAGES.index(done[-1]) + 1 if done else 0]
+        return f"graphchef {following} {shlex.quote(str(self.path))}"
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -119,33 +125,50 @@ class RunFolder:
         """Store a stage in place of any older one. A recipe also becomes the one delivered."""
         earlier = STAGES[: STAGES.index(stage)]
         reports = {name: asdict(each) for name, each in self.reports().items() if name in earlier}
+        self._keep_edits()
         self._drop(stage)
         self._write(REPORT_FILE, {"stages": reports | {stage: asdict(report)}})
         if earlier:
             save(self.path / RECIPE_FILE)
         save(self.file_of(stage))
 
+    def _keep_edits(self) -> None:
+        delivered = self.path / RECIPE_FILE
+        if not delivered.is_file() or self._is_delivered(self.finished()):
+            return
+        names = (self.path / f"recipe-edited-{number}.json" for number in itertools.count(1))
+        copy = next(name for name in names if not name.exists())
+        write_atomically(copy, delivered.read_bytes())
+        warn(f"{delivered} had been changed since it was made. That version is kept as {copy}.")
+
+    def _is_delivered(self, stages: list[str]) -> bool:
+        """Whether the delivered recipe is still that of the last of `stages`."""
+        delivered = self.path / RECIPE_FILE
+        return (
+            bool(stages)
+            and delivered.is_file()
+            and self.file_of(stages[-1]).read_bytes() == delivered.read_bytes()
+        )
+
     def delivered_reports(self) -> dict[str, StageReport]:
         """`reports`, unless the delivered recipe is not the last stage's, as after an edit by hand."""
         reports = self.reports()
-        is_last = (
-            reports and self.file_of([*reports][-1]).read_bytes() == (self.path / RECIPE_FILE).read_bytes()
-        )
-        return reports if is_last else {}
+        return reports if self._is_delivered([*reports]) else {}
 
     def reports(self) -> dict[str, StageReport]:
-        """Those of the finished stages."""
-        finished = [stage for stage in STAGES if self.file_of(stage).is_file()]
-        if not finished or not (self.path / REPORT_FILE).is_file():
+        """Those of the finished stages. No stage depends on them, so a damaged file only gets a warning."""
+
+        def parse(found: dict[str, Any]) -> dict[str, StageReport]:
+            stages = (stage for stage in self.finished() if stage in found["stages"])
+            return {stage: StageReport.from_dict(found["stages"][stage]) for stage in stages}
+
+        if not self.finished() or not (self.path / REPORT_FILE).is_file():
             return {}
-        return self._read(
-            REPORT_FILE,
-            lambda found: {
-                stage: StageReport.from_dict(found["stages"][stage])
-                for stage in finished
-                if stage in found["stages"]
-            },
-        )
+        try:
+            return self._read(REPORT_FILE, parse)
+        except GraphChefError:
+            warn(f"{self.path / REPORT_FILE} is damaged, so the scores in it are left out.")
+            return {}
 
     def settings(self) -> tuple[Source, Settings]:
         def parse(found: dict[str, Any]) -> tuple[Source, Settings]:

@@ -13,7 +13,7 @@ from graphchef.errors import GraphChefError
 from graphchef.examples import Model
 from graphchef.recipe.recipe import Recipe
 from graphchef.report.render import render
-from graphchef.workflow.pipeline import Pipeline
+from graphchef.workflow.pipeline import Pipeline, warn_of_unused_classes
 from graphchef.workflow.reports import stage_table
 from graphchef.workflow.run_folder import PDF_FILE, RunFolder, Source, fingerprint
 
@@ -64,6 +64,7 @@ def _distill(run: RunFolder, source: Source, pipeline: Pipeline, dish: Dish) -> 
 def _prune(run: RunFolder, source: Source, pipeline: Pipeline, distilled: Recipe) -> None:
     progress.say(f"Pruning {distilled.decisions} decisions")
     pruned = _store(run, source, pipeline, "pruned", pipeline.prune(distilled))
+    warn_of_unused_classes(pruned)
     render(pruned, run.path / PDF_FILE, scores=stage_table(run.reports()))
 
 

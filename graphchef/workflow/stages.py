@@ -8,7 +8,7 @@ from graphchef import progress
 from graphchef.data.graphs import Graphs
 from graphchef.data.loading import load
 from graphchef.data.splits import Split
-from graphchef.errors import GraphChefError
+from graphchef.errors import require_type
 from graphchef.examples import Model
 from graphchef.recipe.recipe import Recipe
 from graphchef.settings import Settings
@@ -53,6 +53,9 @@ def distill(
     seed: int = 0,
 ) -> Recipe:
     """Replace the dish's encoder, each of its layers and its decoder by a tree of at most 50 leaves."""
+    from graphchef.dish.dish import Dish
+
+    require_type("dish", dish, Dish, "Give what graphchef.train returns, or an estimator's dish_.")
     return _pipeline(load(graphs), split, Settings.of(preset, scoring=scoring, seed=seed), dish).distill(dish)
 
 
@@ -71,6 +74,7 @@ def prune(
 
     `criterion` is "both", or one of the paper's ablations: "training" or "validation".
     """
+    require_type("recipe", recipe, Recipe, "Give what graphchef.distill returns.")
     settings = Settings.of(preset, scoring=scoring, criterion=criterion, seed=seed)
     with progress.shown(verbose):
         return _pipeline(recipe.fitting(graphs), split, settings, recipe).prune(recipe)
@@ -81,6 +85,5 @@ def _pipeline(
 ) -> Pipeline:
     if split is None:
         split = Split.random(graphs, seed=settings.seed, test=0)
-    elif not isinstance(split, Split):
-        raise GraphChefError(f"The split must be a graphchef.Split, not a {type(split).__name__}.")
+    require_type("split", split, Split, "Make one with Split(train, validation, test).")
     return Pipeline(graphs, split, settings, model)

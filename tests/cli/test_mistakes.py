@@ -73,7 +73,6 @@ def test_an_output_that_cannot_be_written_gets_one_line(refusal, cooked, data, t
     [
         ("settings.json", "prune"),
         ("split.json", "prune"),
-        ("report.json", "prune"),
         ("distilled.json", "prune"),
         ("dish.safetensors", "distill"),
         ("recipe.json", "show"),

@@ -92,3 +92,36 @@ def test_a_kill_while_pruning_leaves_the_finished_stages(command, data, cooked, 
     assert graphchef.Recipe.load(tmp_path) == graphchef.Recipe.load(cooked / "distilled.json")
     assert command("prune", tmp_path).status == 0
     assert graphchef.Recipe.load(tmp_path) == graphchef.Recipe.load(cooked)
+
+
+def test_ctrl_c_says_what_is_saved_and_how_to_go_on(command, data, tmp_path, monkeypatch):
+    monkeypatch.setattr(pipeline.Pipeline, "prune", interrupt)
+    assert (
+        f"stages dish, distilled. Next: graphchef prune {tmp_path}"
+        in command("cook", data, "-o", tmp_path, *QUICK).err
+    )
+    monkeypatch.setattr(pipeline.Pipeline, "train", interrupt)
+    assert "holds no finished stage" in command("cook", data, "-o", tmp_path / "other").err
+
+
+def test_an_edited_recipe_is_kept_when_a_stage_replaces_it(command, run):
+    assert command("prune", run, "-q").err == ""
+    for number in (1, 2):
+        edited = (run / "recipe.json").read_text().replace("null", f'"mine {number}"', 1)
+        (run / "recipe.json").write_text(edited)
+        assert f"kept as {run}/recipe-edited-{number}.json" in command("prune", run).err
+        assert (run / f"recipe-edited-{number}.json").read_text() == edited
+
+
+def test_distilling_with_another_seed_keeps_the_one_that_trained(command, run):
+    assert command("distill", run, "--seed", 7).status == 0
+    settings = RunFolder(run).settings()[1]
+    assert (settings.seed, settings.tree_seed) == (0, 7)
+
+
+@pytest.mark.parametrize("damage", [lambda text: text[:50], lambda text: text.replace("1.0", '"high"', 1)])
+@pytest.mark.parametrize("name", ["show", "prune"])
+def test_a_damaged_report_stops_nothing(name, damage, command, run):
+    (run / "report.json").write_text(damage((run / "report.json").read_text()))
+    status, out, err = command(name, run)
+    assert (status, "Decoder" in out, "report.json is damaged" in err) == (0, True, True)

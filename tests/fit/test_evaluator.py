@@ -69,5 +69,5 @@ def test_the_scores_are_those_of_the_recipe_that_it_hands_out(seed):
     evaluator = Evaluator(recipe, examples)
     for handed in (evaluator.recipe(), evaluator.recipe(visited_only=True)):
         right = handed.predict(examples.graphs) == examples.graphs.y
-        expected = right[examples.train].mean(), right[examples.validation].mean()
-        assert evaluator.scores(weighted=False) == pytest.approx(expected)
+        expected = right[examples.train].mean(), np.delete(right, examples.train).mean()
+        assert evaluator.accuracies() == pytest.approx(expected)

@@ -109,3 +109,21 @@ def test_every_public_name_resolves():
 def test_mutag_is_classified_well_above_its_majority(real_data):
     result = graphchef.evaluate(real_data / "MUTAG" / "MUTAG.zip", folds=3)["recipe"]
     assert result["accuracy"] > result["majority_rate"] + 0.08
+
+
+def test_seventy_classes_each_get_a_rule():
+    kind = np.arange(700) % 70
+    graphs = random_graphs(np.random.default_rng(0), "node", 700).with_labels(kind)
+    graphs = replace(graphs, columns=(Column("kind", kind, tuple(map(str, range(70)))),))
+    assert GraphChefClassifier(layers=0, random_state=0).fit(graphs).score(graphs) == 1
+
+
+def test_a_class_that_no_rule_predicts_gets_a_warning():
+    with pytest.warns(graphchef.GraphChefWarning, match="No rule predicts 'active'"):
+        GraphChefClassifier(layers=0, states=3, epochs=5, random_state=0).fit(chains(share=0.4))
+
+
+@pytest.mark.parametrize("function", [graphchef.score, graphchef.prune, graphchef.distill, graphchef.render])
+def test_an_estimator_in_place_of_what_it_made_is_refused(function):
+    with pytest.raises(graphchef.GraphChefError, match="not a GraphChefClassifier"):
+        function(QUICK, GRAPHS)

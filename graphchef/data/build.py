@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +14,11 @@ from graphchef.arrays import Array
 from graphchef.data.columns import categorical, is_whole
 from graphchef.data.edges import blocks, simplify
 from graphchef.data.graphs import TEST, UNLABELLED, UNUSED, Column, Graphs, Task
+from graphchef.data.names import matching
 from graphchef.errors import GraphChefError, listing
 
 MOST_NODES = int(np.iinfo(np.int32).max)
+_SAME_COLUMN = {"bond": "edge_label", "edge_label": "bond"}  # TU's name, and a known dataset's for it
 
 
 def build_graphs(
@@ -37,6 +39,10 @@ def build_graphs(
     node_ids: ArrayLike | None = None,
     given_split: ArrayLike | None = None,
     notes: Sequence[str] = (),
+    groups: ArrayLike | None = None,
+    positive: str | None = None,
+    reading: Mapping[str, str] | None = None,
+    spare: Sequence[Column] = (),
 ) -> Graphs:
     """Check the parts of a dataset and bring them to the form that `Graphs` promises.
 
@@ -69,6 +75,10 @@ def build_graphs(
         edge_columns=per_edge,
         given_split=None if given_split is None else _split(name, given_split, n, task),
         notes=(*notes, *changes),
+        groups=None if groups is None else _one_each(name, groups, n, "groups", task),
+        positive=positive,
+        reading=dict(reading or {}),
+        spare=tuple(spare),
     )
     return with_edge_type(graphs, edge_type)
 
@@ -83,6 +93,9 @@ def with_edge_type(graphs: Graphs, edge_type: str | None) -> Graphs:
     if edge_type is None:
         return graphs
     columns = {column.name: column for column in graphs.edge_columns}
+    edge_type = (
+        matching(edge_type, columns) or matching(_SAME_COLUMN.get(edge_type, ""), columns) or edge_type
+    )
     if edge_type not in columns and graphs.edges.shape[1]:
         raise GraphChefError(
             f"{graphs.name} has no edge column {edge_type!r}; it has {listing(columns)}. "

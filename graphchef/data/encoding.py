@@ -12,11 +12,13 @@ from scipy import sparse
 
 from graphchef.arrays import Array, Sparse
 from graphchef.data.graphs import Column, Graphs, natural_order
+from graphchef.data.remembering import PASSING
 from graphchef.errors import GraphChefError, listing, warn
 
 Kind = Literal["numeric", "boolean", "categorical"]
 Direction = Literal["in", "out"]
 UNSEEN = -1.0
+FEW_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,9 @@ class Encoding:
     directed: bool = False
     edge_types: Feature | None = None  # the edge column that separates relations
     unnamed_columns: int = 0  # how many columns x0, x1, ... there were, if any of them is a feature
+    reading: tuple[
+        tuple[str, str], ...
+    ] = ()  # `Graphs.reading` in order of key, so that equal ones compare equal
 
     @classmethod
     def fit(cls, graphs: Graphs) -> Encoding:
@@ -56,6 +61,7 @@ class Encoding:
             directed=graphs.directed,
             edge_types=_feature_of(typed) if typed else None,
             unnamed_columns=_count_unnamed(graphs.columns) if _count_unnamed(tuple(varying)) else 0,
+            reading=tuple(sorted(pair for pair in graphs.reading.items() if pair[0] not in PASSING)),
         )
 
     @cached_property
@@ -103,7 +109,9 @@ class Encoding:
             pairs.append((self.edge_types, _edge_column(graphs, self.edge_types.name)))
         for feature, column in pairs:
             unseen = [name for name in _categories_in(column) if name not in feature.categories]
-            if unseen and not set(feature.categories) & set(column.categories or ()) and len(unseen) > 1:
+            is_foreign = len(unseen) > 1 and not set(feature.categories) & set(column.categories or ())
+            # A few rows of a table may all be new. Codes in a file without names are another dataset's.
+            if is_foreign and not (graphs.reading and (column.values >= 0).sum() <= FEW_ROWS):
                 raise GraphChefError(
                     f"The recipe knows {feature.name!r} as {listing(feature.categories)}, but {graphs.name} "
                     f"has {listing(unseen)}. Give it data like that it was cooked from."

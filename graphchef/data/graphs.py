@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from graphchef.arrays import Array, Sparse, members
+from graphchef.data.remembering import NO_TARGET
 from graphchef.errors import GraphChefError
 
 Task = Literal["graph", "node"]
@@ -42,6 +43,15 @@ class Truth:
 
     nodes: Sparse  # instances x nodes, boolean
     edges: Sparse  # instances x edges, boolean
+
+
+@dataclass(frozen=True, eq=False)
+class Listed:
+    """An edge table's rows as they stand, for a recipe that needs a direction or type that was not read."""
+
+    edges: Array  # 2 x rows
+    columns: tuple[Column, ...]  # as text, like `Graphs.spare`
+    may_direct: bool  # False if the user said that the edges have no direction
 
 
 @dataclass(frozen=True)
@@ -84,6 +94,10 @@ class Graphs:
     groups: Array | None = None  # per instance: a number. Equal ones stay on one side of a split.
     positive: str | None = None  # the class that the user cares about
     reading: Mapping[str, str] = field(default_factory=dict)  # how it was read, for a recipe to remember
+    # Per node, a table's columns as text, features or not. A few new rows may look unlike the training data,
+    # so a recipe reads its features from these. Nothing is fitted to them.
+    spare: tuple[Column, ...] = ()
+    listed: Listed | None = None
 
     @property
     def skipped(self) -> int:
@@ -135,6 +149,11 @@ class Graphs:
             return np.ones(self.n_nodes, bool)
         return np.isin(self.node_graph, instances)
 
+    def check_target(self) -> None:
+        """Refuse a table whose target was left open, with what would settle it."""
+        if NO_TARGET in self.reading and not self.classes:
+            raise GraphChefError(self.reading[NO_TARGET])
+
     def __len__(self) -> int:
         return len(self.labels)
 
@@ -159,10 +178,17 @@ class Graphs:
 
     def _only_graphs(self, chosen: Array) -> Graphs:
         nodes, node_graph = members(self.node_graph, self.n_graphs, chosen)
-        rows, edge_graph = members(self.node_graph[self.edges[0]], self.n_graphs, chosen)
         starts = np.searchsorted(node_graph, np.arange(len(chosen))).astype(np.int32)
         within_graph = np.zeros(self.n_nodes, np.int32)
         within_graph[nodes] = np.arange(len(nodes)) - starts[node_graph]
+
+        def kept(edges: Array, columns: tuple[Column, ...]) -> tuple[Array, tuple[Column, ...], Array, Array]:
+            rows, graph = members(self.node_graph[edges[0]], self.n_graphs, chosen)
+            renumbered = within_graph[edges[:, rows]] + starts[graph]
+            return renumbered, tuple(column.take(rows) for column in columns), rows, graph
+
+        edges, edge_columns, rows, edge_graph = kept(self.edges, self.edge_columns)
+        listed = self.listed
         truth = self.truth and Truth(
             _own_graph(self.truth.nodes[:, nodes], node_graph),
             _own_graph(self.truth.edges[:, rows], edge_graph),
@@ -171,10 +197,12 @@ class Graphs:
             self,
             n_graphs=len(chosen),
             node_graph=node_graph,
-            edges=within_graph[self.edges[:, rows]] + starts[edge_graph],
+            edges=edges,
             node_ids=self.node_ids[nodes],
             columns=tuple(column.take(nodes) for column in self.columns),
-            edge_columns=tuple(column.take(rows) for column in self.edge_columns),
+            edge_columns=edge_columns,
+            spare=tuple(column.take(nodes) for column in self.spare),
+            listed=listed and Listed(*kept(listed.edges, listed.columns)[:2], listed.may_direct),
             truth=truth,
         )
 

@@ -10,17 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from graphchef.data import catalogue, store
-from graphchef.data.build import check_task, with_edge_type
-from graphchef.data.graphs import Graphs, Task
+from graphchef.data.adjusting import adjusted
+from graphchef.data.build import check_task
+from graphchef.data.graphs import Graphs, Task, name_of
 from graphchef.data.joining import join
+from graphchef.data.options import OF_ANY_GRAPHS, Options, TableSource
 from graphchef.data.readers.paths import FORMATS, datasets_in, read_path
 from graphchef.errors import GraphChefError, listing
-
-_OPTIONS = {
-    "target": "networkx graphs",
-    "seed": "generated datasets",
-    "sizes": "generated datasets",
-}
 
 
 def load(
@@ -28,18 +24,54 @@ def load(
     *,
     task: Task | None = None,
     target: str | None = None,
+    threshold: float | None = None,
+    positive: str | None = None,
+    ignore: str | Iterable[str] = (),
+    id_column: str | None = None,
+    split_column: str | None = None,
+    group: str | None = None,
+    smiles: str | None = None,
+    edges: TableSource | None = None,
+    from_column: str | None = None,
+    to_column: str | None = None,
+    graph_id: str | None = None,
+    graph_labels: TableSource | None = None,
     directed: bool | None = None,
     edge_type: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    text_encoding: str | None = None,
+    header: bool | None = None,
+    sheet: str | None = None,
     seed: int | None = None,
     sizes: Mapping[str, float] | None = None,
 ) -> Graphs:
-    """Read a path, a dataset's name, PyG or networkx objects, or a list of `Graphs`.
+    """Read a path, a dataset's name, a DataFrame, PyG or networkx objects, or a list of `Graphs`.
+
+    An option is needed only where the data leaves its choice open. One that cannot apply is an error.
 
     Args:
         task: "graph" or "node", where the data leaves it open, as unlabelled data does.
-        target: The node or graph attribute of networkx graphs that holds the class.
+        target: The column or attribute that holds the class.
+        threshold: Divides a numeric target into "at most" and "above".
+        positive: The class that matters. Several others become one.
+        ignore: Columns that must not become features.
+        id_column: The column that names the instances.
+        split_column: A column of train, validation and test.
+        group: Rows with one value in this column stay on one side of a split.
+        smiles: The column of structures.
+        edges: An edge table, as a path or a DataFrame. `source` is then the node table.
+        from_column: The edge table's column with the node that an edge leaves.
+        to_column: Likewise, with the node that it reaches.
+        graph_id: The column that says which graph a node or edge is in.
+        graph_labels: A table with a row for each graph, which holds the target.
         directed: Whether edges have a direction, in place of what the data suggests.
         edge_type: The edge column whose categories become separate relations.
+        separator: The character between cells, or "tab" or "space".
+        decimal: "point" or "comma".
+        text_encoding: Such as "gbk", for text that is neither Unicode nor Windows-1252.
+        header: Whether the first row holds the columns' names.
+        sheet: The sheet of a workbook.
         seed: A generated dataset's seed, 0 by default.
         sizes: A generated dataset's sizes, such as `{"motifs": 20}`.
 
@@ -48,29 +80,65 @@ def load(
     >>> load("ba-shapes", seed=3).classes
     ('base', 'middle', 'bottom', 'top')
     """
-    if task is not None:
-        check_task(task)
-    if not isinstance(source, str | os.PathLike):
-        _refuse("graphs in memory", seed=seed, sizes=sizes)
-        return _from_objects(source, task, target, directed, edge_type)
-    _refuse(os.fspath(source), target=target)
-    entry = _entry_meant(source)
-    if entry and entry.generator:
-        return _unchanged(_generate(entry.name, entry.generator, seed, sizes or {}), directed, edge_type)
-    _refuse(os.fspath(source), seed=seed, sizes=sizes)
-    path = _folder_of(entry) if entry else _existing(source)
-    graphs = catalogue.with_known_names(read_path(path, task=task, directed=directed))
-    return with_edge_type(graphs, edge_type)
+    options = Options(
+        task=task,
+        target=target,
+        threshold=threshold,
+        positive=None if positive is None else name_of(positive),
+        ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
+        id_column=id_column,
+        split_column=split_column,
+        group=group,
+        smiles=smiles,
+        edges=edges,
+        from_column=from_column,
+        to_column=to_column,
+        graph_id=graph_id,
+        graph_labels=graph_labels,
+        directed=directed,
+        edge_type=edge_type,
+        separator=separator,
+        decimal=decimal,
+        text_encoding=text_encoding,
+        header=header,
+        sheet=sheet,
+    )
+    return _load(source, options, seed, sizes)
 
 
-def load_for(source: Any, *, task: Task, directed: bool, cooked_from: str) -> Graphs:
-    """Read new data the way that a recipe's training data was read."""
-    if not isinstance(source, Graphs):
-        is_file = isinstance(source, str | os.PathLike) and not getattr(
-            _entry_meant(source), "generator", None
-        )
-        source = load(source, task=task, directed=True if directed and is_file else None)
+def load_for(source: Any, options: Options, *, cooked_from: str) -> Graphs:
+    """Read new data the way that a recipe's training data was read, which `options.remembered` holds."""
+    if isinstance(source, Graphs):
+        options.allow((), f"{source.name}, which is read already")
+    else:
+        source = _load(source, options, None, None)
     return catalogue.coded_like(source, cooked_from)
+
+
+def _load(source: Any, options: Options, seed: int | None, sizes: Mapping[str, float] | None) -> Graphs:
+    if options.task is not None:
+        check_task(options.task)
+    is_path = isinstance(source, str | os.PathLike)
+    entry = _entry_meant(source) if is_path else None
+    if entry and entry.generator:
+        options.allow(OF_ANY_GRAPHS, f"the generated dataset {entry.name}")
+        return _ready(_generate(entry.name, entry.generator, seed, sizes or {}), options)
+    for option, value in (("seed", seed), ("sizes", sizes)):
+        if value is not None:
+            raise GraphChefError(
+                f"The option {option!r} is for generated datasets, not for "
+                f"{os.fspath(source) if is_path else 'graphs in memory'}. Leave it out."
+            )
+    if is_path:
+        path = _folder_of(entry) if entry else _existing(source)
+        return read_path(
+            path, options, finish=lambda read: adjusted(catalogue.with_known_names(read), options)
+        )
+    if _is_instance(source, "pandas", "DataFrame"):
+        from graphchef.data.readers.tabular import read_tabular
+
+        return read_tabular(source, options)
+    return _from_objects(source, options)
 
 
 def locate(source: str) -> str:
@@ -79,23 +147,15 @@ def locate(source: str) -> str:
     return entry.name if entry else str(_existing(source).resolve())
 
 
-def _refuse(source: str, **options: object) -> None:
-    for option, value in options.items():
-        if value is not None:
-            raise GraphChefError(
-                f"The option {option!r} is for {_OPTIONS[option]}, not for {source}. Leave it out."
-            )
-
-
-def _unchanged(graphs: Graphs, directed: bool | None, edge_type: str | None) -> Graphs:
-    """Graphs that need no reading take only options that they already meet."""
-    for option, asked in (("directed", directed), ("edge_type", edge_type)):
+def _ready(graphs: Graphs, options: Options) -> Graphs:
+    """Graphs that need no reading take only the options for edges that they already meet."""
+    for option, asked in (("directed", options.directed), ("edge_type", options.edge_type)):
         if asked is not None and asked != (fixed := getattr(graphs, option)):
             raise GraphChefError(
                 f"{graphs.name} is already built with {option}={fixed!r}, so {option}={asked!r} cannot "
                 "apply. Leave it out, or give it when the files are read."
             )
-    return graphs
+    return adjusted(graphs, options)
 
 
 def _entry_meant(source: str | os.PathLike[str]) -> catalogue.Entry | None:
@@ -141,22 +201,24 @@ def _generate(
     return generator(seed=0 if seed is None else seed, **sizes)
 
 
-def _from_objects(
-    source: Any, task: Task | None, target: str | None, directed: bool | None, edge_type: str | None
-) -> Graphs:
-    items = _items(source)
+def _from_objects(source: Any, options: Options) -> Graphs:
+    items, task, directed = _items(source), options.task, options.directed
     if all(isinstance(item, Graphs) for item in items):
-        _refuse("Graphs", target=target)
-        return _unchanged(join(items), directed, edge_type)
+        options.allow(OF_ANY_GRAPHS, "Graphs")
+        return _ready(join(items), options)
     if all(_is_instance(item, "networkx", "Graph") for item in items):
         from graphchef.data.readers.networks import read_networkx
 
-        return with_edge_type(read_networkx(items, task=task, target=target, directed=directed), edge_type)
+        options.allow((*OF_ANY_GRAPHS, "target"), "networkx graphs")
+        return adjusted(read_networkx(items, task=task, target=options.target, directed=directed), options)
     if all(_is_pyg(item) for item in items):
         from graphchef.pyg import from_pyg
 
-        _refuse("PyG objects, whose classes are in y", target=target)
-        return from_pyg(items, name=_pyg_name(source), task=task, directed=directed, edge_type=edge_type)
+        options.allow(OF_ANY_GRAPHS, "PyG objects, whose classes are in y")
+        name = _pyg_name(source)
+        return adjusted(
+            from_pyg(items, name=name, task=task, directed=directed, edge_type=options.edge_type), options
+        )
     kinds = listing(dict.fromkeys(type(item).__name__ for item in items))
     raise GraphChefError(
         f"Cannot read graphs from objects of type {kinds}. Give PyG objects or networkx graphs, all of one "

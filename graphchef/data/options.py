@@ -4,9 +4,23 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, TypeAlias
 
 from graphchef.data.graphs import Task
+from graphchef.errors import GraphChefError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TableSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+
+# The options that each kind of source takes are put together from these.
+OF_FILE = ("separator", "decimal", "text_encoding", "header", "sheet")
+OF_LABELS = ("target", "threshold", "positive", "split_column", "group", "id_column", "ignore")
+OF_EDGES = ("directed", "edge_type")
+OF_NETWORK_TABLES = ("edges", "from_column", "to_column", "graph_id", "graph_labels")
+OF_ANY_GRAPHS = (*OF_EDGES, "positive", "ignore")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,12 +51,27 @@ class Options:
     smiles: str | None = None
 
     # Networks
-    edges: str | os.PathLike[str] | None = None
+    edges: TableSource | None = None
     from_column: str | None = None
     to_column: str | None = None
     graph_id: str | None = None
-    graph_labels: str | os.PathLike[str] | None = None
+    graph_labels: TableSource | None = None
 
     # Set when reading for a recipe: what `Graphs.reading` held for its training data. A column named there
     # is used if the file has it, and passed over without complaint if not.
     remembered: Mapping[str, str] = field(default_factory=dict)
+
+    def with_remembered_direction(self) -> Options:
+        is_directed = self.directed is None and "directed" in self.remembered
+        return replace(self, directed=True) if is_directed else self
+
+    def allow(self, names: tuple[str, ...], source: str) -> None:
+        """Refuse any option that was given but is not among `names`. `source` says what is being read."""
+        for name in (each.name for each in fields(self)):
+            value = getattr(self, name)
+            is_given = value is not None and not (isinstance(value, tuple) and not value)
+            if is_given and name not in (*names, "task", "remembered"):
+                flag = "encoding" if name == "text_encoding" else name.replace("_", "-")
+                raise GraphChefError(
+                    f"The option {name!r} (--{flag}) does not apply to {source}. Leave it out."
+                )

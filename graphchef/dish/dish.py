@@ -98,6 +98,8 @@ def one_thread() -> Iterator[None]:
 
 
 def _encoding(features: list[dict[str, Any]], edge_types: dict[str, Any] | None, **rest: Any) -> Encoding:
+    rest["reading"] = tuple(map(tuple, rest.get("reading", ())))
+
     def feature(fields: dict[str, Any]) -> Feature:
         return Feature(fields["name"], fields["kind"], tuple(fields["categories"]))
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from graphchef.data.encoding import ALL_NEIGHBOURS, Encoding, Feature, Kind, Relation
+from graphchef.data.remembering import OF_ENCODING
 from graphchef.errors import GraphChefError, listing
 from graphchef.recipe.fields import REMEDY, fault, repeated, shown
 from graphchef.recipe.recipe import READOUT_SCOPE, Layer, Recipe
@@ -69,6 +70,16 @@ def _check_encoding(encoding: Encoding) -> None:
     if encoding.edge_types:
         _check_feature("encoding.edge_types", encoding.edge_types, ("categorical",))
     _check_within("encoding.unnamed_columns", encoding.unnamed_columns, range(INT32.stop))
+    _check_reading(dict(encoding.reading))
+
+
+def _check_reading(reading: Mapping[str, str]) -> None:
+    if reserved := [key for key in reading if key in OF_ENCODING]:
+        raise GraphChefError(
+            f"encoding.reading has the key {shown(reserved[0])}, which it should not. {REMEDY}"
+        )
+    if reading.get("decimal", ".") not in (".", ","):
+        raise fault("encoding.reading.decimal", reading["decimal"], '"." or ","')
 
 
 def _check_feature(place: str, feature: Feature, kinds: Sequence[Kind]) -> None:

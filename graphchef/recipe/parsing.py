@@ -39,13 +39,19 @@ def parse_recipe(document: Field) -> Recipe:
 
 
 def _encoding(field: Field) -> Encoding:
-    field.only("features", "directed", "edge_types", "unnamed_columns")
+    field.only("features", "directed", "edge_types", "unnamed_columns", "reading")
     return Encoding(
         features=tuple(_feature(feature) for feature in field["features"].items()),
         directed=field["directed"].boolean(),
         edge_types=None if field["edge_types"].value is None else _feature(field["edge_types"]),
         unnamed_columns=field["unnamed_columns"].integer(),
+        reading=_reading(field["reading"]) if "reading" in field else (),
     )
+
+
+def _reading(field: Field) -> tuple[tuple[str, str], ...]:
+    field.only(*(field.value if isinstance(field.value, dict) else ()))
+    return tuple((key, field[key].text()) for key in sorted(field.value))
 
 
 def _feature(field: Field) -> Feature:

@@ -12,6 +12,8 @@ from graphchef.arrays import Array
 from graphchef.data.encoding import Encoding
 from graphchef.data.graphs import Graphs, Task, class_values
 from graphchef.data.loading import load_for
+from graphchef.data.options import Options
+from graphchef.data.remembering import remembered_by
 from graphchef.errors import GraphChefError
 from graphchef.recipe.running import decoder_leaves
 from graphchef.recipe.tests import Scope
@@ -112,9 +114,13 @@ class Recipe:
     def probabilities_of(self, fired: Array) -> Array:
         return np.array([rule.probabilities for rule in self.rules])[fired]
 
-    def fitting(self, data: Any) -> Graphs:
-        """`data` as `Graphs`, checked against what the recipe was cooked from."""
-        graphs = load_for(data, task=self.task, directed=self.encoding.directed, cooked_from=self.name)
+    def fitting(self, data: Any, **reading: Any) -> Graphs:
+        """`data` as `Graphs`, read like what the recipe was cooked from, and checked against that.
+
+        `reading` are options of `graphchef.load` for what the recipe cannot know, such as `edges`.
+        """
+        options = Options(task=self.task, remembered=remembered_by(self.encoding, self.classes), **reading)
+        graphs = load_for(data, options, cooked_from=self.name)
         if graphs.task != self.task:
             raise GraphChefError(
                 f"The recipe classifies {self.task}s, but {graphs.name} is a {graphs.task} task. "

@@ -74,6 +74,7 @@ def _encoding(encoding: Encoding) -> Json:
         "directed": bool(encoding.directed),
         "edge_types": encoding.edge_types and _feature(encoding.edge_types),
         "unnamed_columns": int(encoding.unnamed_columns),
+        **({"reading": dict(encoding.reading)} if encoding.reading else {}),
     }
 
 

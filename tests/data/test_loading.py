@@ -78,7 +78,7 @@ def test_availability(tmp_path, write_tu):
         ("BAMultiShapes", {}, "cannot be downloaded"),
         (".", {}, "holds no dataset"),
         ("ba-shapes", {"task": "edge"}, "no task 'edge'"),
-        ("ba-shapes", {"target": "y"}, "'target' is for networkx graphs"),
+        ("ba-shapes", {"target": "y"}, "'target' .* does not apply to the generated dataset"),
         ("ba-shapes", {"directed": True}, "directed=True cannot apply"),
         ("ba-shapes", {"edge_type": "bond"}, "edge_type='bond' cannot apply"),
         ("BAMultiShapes", {"seed": 1}, "'seed' is for generated datasets"),

@@ -2,27 +2,79 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from graphchef.data.graphs import Graphs, Task
+from graphchef.data.graphs import Graphs
+from graphchef.data.options import OF_ANY_GRAPHS, OF_EDGES, OF_FILE, OF_LABELS, Options
 from graphchef.data.readers import planetoid, tu
 from graphchef.data.readers.failures import decoding
 from graphchef.data.readers.npz import read_npz
 from graphchef.errors import GraphChefError, listing
 
-FORMATS = "a TU dataset (zip or folder), an .npz file or a folder of Planetoid files"
+FORMATS = (
+    "a table (.csv, .tsv, .txt, .xlsx), molecules (.smi, .sdf), a .graphml, .gml or .npz file, "
+    "or a TU, Planetoid, OGB or DIG dataset"
+)
 ARCHIVES = (".zip", ".npz")
+TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".psv", ".xlsx", ".xlsm", ".xls")
+EDGE_LISTS = (".edges", ".edgelist", ".el", ".ncol")
+_OF_RECORDS = (*OF_LABELS, "decimal", "text_encoding")
 
 
-def read_path(path: Path, *, task: Task | None = None, directed: bool | None = None) -> Graphs:
+def read_path(
+    path: Path, options: Options | None = None, *, finish: Callable[[Graphs], Graphs] = lambda graphs: graphs
+) -> Graphs:
+    """`finish` is for the formats without named columns, whose readers leave most options to the caller."""
+    options = options or Options()
+    if (graphs := _read_collection(path, options)) is not None:
+        return finish(graphs)
     file = _only_dataset(path) if path.is_dir() else path
+    suffix = Path(file.name.lower().removesuffix(".gz")).suffix
+    is_tu = suffix == ".zip" or tu.dataset_name(file.name)
+    if is_tu or suffix == ".npz" or planetoid.dataset_name(file.name):
+        return finish(_read_arrays(file, options))
+    if suffix in (".smi", ".smiles", ".ism"):
+        from graphchef.data.readers.molecules import read_smi
+
+        options.allow((*OF_FILE, *OF_LABELS, "smiles", "edge_type"), f"the molecules in {file.name}")
+        return read_smi(file, options)
+    if suffix in (".sdf", ".sd", ".mol"):
+        from graphchef.data.readers.sdf import read_sdf
+
+        options.allow((*_OF_RECORDS, "edge_type"), f"the molecules in {file.name}")
+        return read_sdf(file, options)
+    if suffix in (".graphml", ".gml"):
+        from graphchef.data.readers.gml import read_gml
+        from graphchef.data.readers.graphml import read_graphml
+
+        options.allow((*_OF_RECORDS, *OF_EDGES), f"the graph file {file.name}")
+        return (read_gml if suffix == ".gml" else read_graphml)(file, options.with_remembered_direction())
+    if suffix in (*TABLES, *EDGE_LISTS, "") or options.edges is not None or options.separator:
+        from graphchef.data.readers.tabular import read_tabular
+
+        return read_tabular(file, options, is_edge_list=suffix in EDGE_LISTS)
+    raise GraphChefError(f"{path} is in no format that graphchef reads. Give {FORMATS}.")
+
+
+def _read_collection(path: Path, options: Options) -> Graphs | None:
+    from graphchef.data.readers import dig, ogb
+
+    for is_laid_out, read in ((ogb.is_ogb, ogb.read_ogb), (dig.is_dig, dig.read_dig)):
+        if is_laid_out(path):
+            options.allow(OF_ANY_GRAPHS, f"the dataset {path.name}")
+            return read(path, replace(options.with_remembered_direction(), positive=None, ignore=()))
+    return None
+
+
+def _read_arrays(file: Path, options: Options) -> Graphs:
+    options.allow(OF_ANY_GRAPHS, f"the dataset {file.name}")
+    directed = options.with_remembered_direction().directed
     if planetoid.dataset_name(file.name):
         return planetoid.read_planetoid(file, directed=directed)
-    if file.suffix.lower() == ".npz":
-        return read_npz(file, task=task, directed=directed)
-    if file.suffix.lower() == ".zip" or tu.dataset_name(file.name):
-        return tu.read_tu(file, task=task, directed=directed)
-    raise GraphChefError(f"{path} is in no format that graphchef reads. Give {FORMATS}.")
+    read = read_npz if file.suffix.lower() == ".npz" else tu.read_tu
+    return read(file, task=options.task, directed=directed)
 
 
 def datasets_in(folder: Path) -> list[Path]:
@@ -33,7 +85,14 @@ def datasets_in(folder: Path) -> list[Path]:
         if found := _directly_in(folder / "raw"):
             return found
         inner = [child for child in _visible(folder) if child.is_dir()]
-        return [file for child in inner for file in _directly_in(child) or _directly_in(child / "raw")]
+        found = [file for child in inner for file in _directly_in(child) or _directly_in(child / "raw")]
+        return found or [file for file in _visible(folder) if _is_named_after(folder, file)]
+
+
+def _is_named_after(folder: Path, file: Path) -> bool:
+    """As BBBP/BBBP.csv is, which can then be given by the folder's name."""
+    name = Path(file.name.lower().removesuffix(".gz"))
+    return name.stem == folder.name.lower() and name.suffix in (*TABLES, ".smi", ".sdf", ".graphml", ".gml")
 
 
 def _only_dataset(folder: Path) -> Path:

@@ -1,0 +1,45 @@
+"""What a recipe tells the readers of new data, through `Options.remembered`.
+
+That is the `Graphs.reading` of its training data, whose keys are mostly the names of options, and besides
+it the recipe's features and classes.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from graphchef.data.encoding import Encoding
+
+# Keys of `Graphs.reading` that speak of one file's labels, and that a recipe does not keep.
+NO_TARGET = "no target"  # why there are no labels, with the remedy
+GUESSED_TARGET = "guessed target"
+PASSING = (NO_TARGET, GUESSED_TARGET)
+OF_ENCODING = ("features", "classes")  # keys that `remembered_by` fills with JSON
+
+
+def remembered_by(encoding: Encoding, classes: Sequence[str]) -> dict[str, str]:
+    features = {feature.name: (feature.kind, feature.categories) for feature in encoding.features}
+    return {
+        **dict(encoding.reading),
+        **({"edge_type": encoding.edge_types.name} if encoding.edge_types else {}),
+        **({"directed": "yes"} if encoding.directed else {}),
+        "features": json.dumps(features),
+        "classes": json.dumps(list(classes)),
+    }
+
+
+def is_for_recipe(remembered: Mapping[str, str]) -> bool:
+    return "features" in remembered
+
+
+def features_in(remembered: Mapping[str, str]) -> dict[str, tuple[str, tuple[str, ...]]]:
+    """By name, each feature's kind and categories."""
+    features = json.loads(remembered.get("features", "{}"))
+    return {name: (kind, tuple(categories)) for name, (kind, categories) in features.items()}
+
+
+def classes_in(remembered: Mapping[str, str]) -> tuple[str, ...]:
+    return tuple(json.loads(remembered.get("classes", "[]")))

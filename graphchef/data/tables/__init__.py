@@ -1,0 +1,1 @@
+"""Tables as people save them: one reader, and their columns as labels and features."""

@@ -1,0 +1,186 @@
+"""`read_table`: the one reader of CSV, TSV, whitespace-separated and .xlsx files, gzipped or not."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from graphchef import progress
+from graphchef.arrays import Array
+from graphchef.data.options import Options
+from graphchef.data.readers.failures import decoding
+from graphchef.data.tables import limits
+from graphchef.data.tables.cells import text_of
+from graphchef.data.tables.decoding import decode
+from graphchef.data.tables.layout import COMMENT, IsHeader, find_layout, reach
+from graphchef.data.tables.splitting import SPACES, Row, find_separator, named_separator, split_rows
+from graphchef.data.tables.table import Table
+from graphchef.data.tables.tidying import tidy
+from graphchef.data.tables.workbooks import sheet_rows
+from graphchef.errors import GraphChefError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SAMPLE, _BATCH = 200, 2_000  # rows
+_DECIMALS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
+_GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def read_table(
+    path: str | os.PathLike[str] | pd.DataFrame, options: Options, *, is_header: IsHeader | None = None
+) -> Table:
+    """The table in a file or a DataFrame. The format is told from the content, not from the name.
+
+    `is_header` is asked about the first row's cells unless `options.header` is set, and may answer None.
+    """
+    if not isinstance(path, str | os.PathLike):
+        return _from_frame(path, options)
+    name, content = Path(path).name, _content(Path(path))
+    separator, n_lines = None, None
+    if content.startswith(_ZIP):
+        rows, notes = sheet_rows(name, content, options.sheet)
+    else:
+        text, notes = decode(name, content, options.text_encoding)
+        separator = named_separator(options.separator) if options.separator else find_separator(text)
+        rows, n_lines = split_rows(name, text, separator), text.count("\n") + 1
+    del content
+    table = _gather(name, rows, n_lines, separator, options.header, is_header)
+    return replace(table, notes=(*notes, *table.notes), given_decimal=_decimal(options))
+
+
+def _decimal(options: Options) -> str | None:
+    if options.decimal is not None and options.decimal.lower() not in _DECIMALS:
+        raise GraphChefError(f"{options.decimal!r} is no decimal mark. Give --decimal point or comma.")
+    return options.decimal and _DECIMALS[options.decimal.lower()]
+
+
+def _content(path: Path) -> bytes:
+    with decoding(path):
+        limits.check_bytes(path.name, path.stat().st_size)
+        content = path.read_bytes()
+        if content.startswith(_GZIP):
+            content = _gunzipped(path)
+    if content.startswith(_OLD_EXCEL):
+        raise GraphChefError(
+            f"{path.name} is an old .xls workbook, or has a password. Save it as plain .xlsx or as CSV."
+        )
+    return content
+
+
+def _gunzipped(path: Path) -> bytes:
+    from graphchef.data.readers.archives import open_limited
+
+    pieces, size = [], 0
+    with open_limited(path) as file:
+        while piece := file.read(1 << 24):
+            limits.check_bytes(path.name, size := size + len(piece))
+            pieces.append(piece)
+    return b"".join(pieces)
+
+
+def _from_frame(frame: pd.DataFrame, options: Options) -> Table:
+    import pandas as pd
+
+    name = "the DataFrame"
+    limits.check_shape(name, *frame.shape)
+    is_named = not isinstance(frame.columns, pd.RangeIndex)
+    header = [text_of(each) if is_named else f"column {each + 1}" for each in frame.columns]
+    columns = [frame.iloc[:, position] for position in range(len(header))]
+    values: list[Iterable[object]] = [c.to_numpy() if c.dtype.kind == "f" else c.tolist() for c in columns]
+    for level in reversed(range(frame.index.nlevels)):
+        if (title := text_of(frame.index.names[level])) not in header:
+            header.insert(0, title)
+            values.insert(0, frame.index.get_level_values(level).tolist())
+    cells = [np.array([text_of(value) for value in each], dtype=object) for each in values]
+    table = tidy(name, header, cells, np.arange(1, len(frame) + 1), is_file=False)
+    return replace(table, has_header=is_named, given_decimal=_decimal(options))
+
+
+def _gather(
+    name: str,
+    rows: Iterator[Row],
+    n_lines: int | None,
+    separator: str | None,
+    header: bool | None,
+    is_header: IsHeader | None,
+) -> Table:
+    filled = ((line, kept) for line, cells in rows if any(kept := [cell.strip() for cell in cells]))
+    if not (first := list(islice(filled, _SAMPLE))):
+        raise GraphChefError(f"{name} is empty. Give a table with at least one row.")
+    layout = find_layout(first, header, is_header)
+    body, names = first[layout.above :], layout.header
+    if names is not None and _lacks_name_of_index(names, body):
+        names = ["", *names]
+    width = (
+        len(names) if names else max((len(cells) for _, cells in body if not _is_remark(cells)), default=1)
+    )
+    limits.check_shape(name, n_lines or 0, width)
+    cells, lines, short = _columns(name, chain(body, filled), width, n_lines, separator)
+    table = tidy(name, names, cells, lines, is_file=True)
+    notes = []
+    if skipped := layout.above - (names is not None):
+        notes.append(f"Lines above the table in {name}, passed over: {skipped:,}.")
+    if names is None and header is None:
+        notes.append(f"{name} has no header, so its first row is data; --header says otherwise.")
+    if separator and (short := np.intersect1d(short, table.lines).tolist()):
+        notes.append(
+            f"Rows of {name} that end early, and count as empty from there: {len(short):,} "
+            f"(the first is line {short[0]:,})."
+        )
+    return replace(table, separator=separator, notes=(*notes, *table.notes))
+
+
+def _lacks_name_of_index(header: list[str], body: list[Row]) -> bool:
+    """R writes a row's name before its cells, and no heading above it."""
+    is_wider = all(len(cells) == len(header) + 1 for _, cells in body) and any(cells[-1] for _, cells in body)
+    return is_wider and [cells[0] for _, cells in body] == [str(n + 1) for n in range(len(body))]
+
+
+def _is_remark(cells: list[str]) -> bool:
+    return cells[0].startswith(COMMENT) and re.match(r"[#%/]+( |$)", cells[0]) is not None
+
+
+def _columns(
+    name: str, rows: Iterator[Row], width: int, n_lines: int | None, separator: str | None
+) -> tuple[list[Array], Array, list[int]]:
+    """Each column's cells, each row's line, and the lines of the rows that were too short."""
+    blocks, lines, short = [np.empty((0, width), object)], [0], []
+    with progress.bar(f"Reading {name}", n_lines) as advance:
+        while batch := list(islice(rows, _BATCH)):
+            before, kept = lines[-1], []
+            for line, cells in batch:
+                if len(cells) != width or cells[0][:1] == "#":
+                    if _is_remark(cells) and reach(cells) != max(width, 2):
+                        continue
+                    short += [line] * (len(cells) < width)
+                    cells = _fitted(f"Line {line:,} of {name}", cells, width, separator)
+                kept.append(cells)
+                lines.append(line)
+            limits.check_shape(name, len(lines) - 1, width)
+            blocks.append(np.array(kept, dtype=object).reshape(-1, width))
+            advance(lines[-1] - before)
+    columns = [np.concatenate([block[:, position] for block in blocks]) for position in range(width)]
+    return columns, np.array(lines[1:], dtype=np.int64), short
+
+
+def _fitted(place: str, cells: list[str], width: int, separator: str | None) -> list[str]:
+    if separator == SPACES and len(cells) != width:
+        raise GraphChefError(
+            f"{place} has {len(cells):,} cells, not {width:,}, and spaces cannot show which is which. "
+            "Quote any cell that is empty or has a space, or name another --separator."
+        )
+    if reach(cells) > width:
+        remedy = f"Quote any cell that holds {separator!r}, or name another --separator."
+        raise GraphChefError(
+            f"{place} has {reach(cells):,} cells, but the table has {width:,} columns. "
+            f"{remedy if separator else 'Give every column a heading.'}"
+        )
+    return [*cells[:width], *[""] * (width - len(cells))]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,13 +10,20 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from graphchef import progress
+from graphchef.errors import warn
 from graphchef.settings import CRITERIA, PRESETS, SCORINGS
 
 if TYPE_CHECKING:
     from graphchef import Graphs
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-READING = ("directed", "edge_type")
+FILES = ("edges", "graph_labels")
+READING = (
+    *("target", "threshold", "positive", "ignore", "group", "split_column", "smiles", "id_column"),
+    *(*FILES, "from_column", "to_column", "graph_id", "directed", "edge_type"),
+    *("separator", "decimal", "text_encoding", "header", "sheet"),
+)
+MOST_ROWS_SHOWN = 12
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -60,11 +68,42 @@ no_refine = click.option(
     help="Deliver the paper's pruned recipe, as is the default.",
 )
 moved_data = click.option("--data", metavar="DATA", help="Where the run's data is, if it has moved.")
+
+
+def _column(flag: str, text: str, **more: Any) -> Decorator:
+    return click.option(flag, metavar="COLUMN", help=text, **more)
+
+
+target = _column("--target", "The column with the classes.")
+graph_labels = click.option(
+    "--graph-labels", metavar="FILE", help="A table with a row and a class per graph."
+)
+layout = together(  # what a new file may do differently from the one that a recipe was cooked from
+    _column("--smiles", "The column with the structures."),
+    _column("--id-column", "The column that names the rows."),
+    click.option("--edges", metavar="FILE", help="The edge table; DATA is then the node table."),
+    _column("--from-column", "The edge table's column with the node that an edge leaves."),
+    _column("--to-column", "The edge table's column with the node that an edge reaches."),
+    _column("--graph-id", "The column that says which graph a node or edge is in."),
+    click.option("--separator", metavar="CHARACTER", help="What stands between cells; also tab or space."),
+    click.option("--decimal", metavar="point|comma", help="The decimal mark of a number such as 1,234."),
+    click.option("--encoding", "text_encoding", metavar="NAME", help="The text's encoding, such as gbk."),
+    click.option("--header/--no-header", default=None, help="Whether DATA's first row names its columns."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+)
 reading = together(
+    target,
+    click.option("--threshold", type=float, help="Divide a numeric target: at most this, or above it."),
+    click.option("--positive", metavar="CLASS", help="The class that matters; several others become one."),
+    _column("--ignore", "Keep this column from being a feature. May be repeated.", multiple=True),
+    _column("--group", "Keep rows with one value here on one side of a split."),
+    _column("--split-column", "The column that says train, validation or test."),
+    layout,
+    graph_labels,
     click.option(
         "--directed/--undirected", default=None, help="Whether edges have a direction.  [default: as read]"
     ),
-    click.option("--edge-type", metavar="COLUMN", help="Count neighbours separately by this edge column."),
+    _column("--edge-type", "Count neighbours separately by this edge column."),
 )
 training = together(
     click.option(
@@ -83,17 +122,21 @@ training = together(
 
 
 def take_reading(choices: dict[str, Any]) -> dict[str, Any]:
-    """Remove the options for `load` from `choices`, and return those that were given."""
-    taken = {name: choices.pop(name) for name in READING}
+    """Remove the options for `load` from `choices`, and return those given, as a run stores them."""
+    taken = {name: choices.pop(name, None) for name in READING}
+    taken["ignore"] = list(taken["ignore"] or ()) or None
+    taken |= {name: os.path.realpath(taken[name]) for name in FILES if taken[name]}
     return {name: value for name, value in taken.items() if value is not None}
 
 
-def read(load: Callable[[], Graphs]) -> Graphs:
-    """Load data, and say what the reader changed or guessed."""
+def read(load: Callable[[], Graphs], *, needs_labels: bool = True) -> Graphs:
+    """Load data, and say what the reader changed, guessed or left out."""
     from graphchef.recipe.text import counted, printable
 
     with progress.bar("Reading"):
         graphs = load()
+    if needs_labels:
+        graphs.check_target()
     sizes = (
         counted(graphs.n_graphs, "graph"),
         counted(graphs.n_nodes, "node"),
@@ -101,4 +144,15 @@ def read(load: Callable[[], Graphs]) -> Graphs:
     )
     for line in (f"Read {graphs.name}: {', '.join(sizes)}", *graphs.notes):
         progress.say(printable(line))
+    _warn_of_left_out(graphs)
     return graphs
+
+
+def _warn_of_left_out(graphs: Graphs) -> None:
+    from graphchef.data.summary import described
+
+    if graphs.left_out:
+        shown = ", and `graphchef inspect` lists them all" * (graphs.skipped > MOST_ROWS_SHOWN)
+        warn(f"Rows left out: {graphs.skipped:,}. They count from 0 below the header{shown}.")
+    for row in graphs.left_out[:MOST_ROWS_SHOWN]:
+        warn(f"Left out {described(row)}")

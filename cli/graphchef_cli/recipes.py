@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -60,22 +60,24 @@ def render(path: Path, output: Path, level: int | None) -> None:
 @recipe_argument
 @click.argument("data")
 @click.option("-o", "--output", type=options.path, metavar="FILE.csv", help="[default: standard output]")
+@options.layout
 @options.level
 @options.quiet
-def predict(path: Path, data: str, output: Path | None, level: int | None) -> None:
+def predict(path: Path, data: str, output: Path | None, level: int | None, **choices: Any) -> None:
     """Classify every graph or node of DATA, as CSV."""
     from graphchef.files import write_atomically
     from graphchef.workflow.predictions import predictions_csv
 
+    reading = options.take_reading(choices)
     if output and output.is_file():
-        if Path(data).exists() and output.samefile(data):
+        if any(Path(file).exists() and output.samefile(file) for file in (data, reading.get("edges", data))):
             raise GraphChefError(f"{output} is the data itself. Write the predictions to another file.")
         if output.suffix.lower() != ".csv":
             raise GraphChefError(
                 f"{output} exists and is no .csv file. Write the predictions to another file."
             )
     recipe = _recipe(path, level)
-    graphs = options.read(lambda: recipe.fitting(data))
+    graphs = options.read(lambda: recipe.fitting(data, **reading), needs_labels=False)
     table = predictions_csv(recipe, graphs)
     if output is None:
         click.echo(table.encode(), nl=False)
@@ -87,17 +89,20 @@ def predict(path: Path, data: str, output: Path | None, level: int | None) -> No
 @click.command()
 @recipe_argument
 @click.argument("data")
+@options.target
+@options.layout
+@options.graph_labels
 @options.level
 @options.as_json
 @options.quiet
-def score(path: Path, data: str, level: int | None, as_json: bool) -> None:
+def score(path: Path, data: str, level: int | None, as_json: bool, **choices: Any) -> None:
     """Measure a recipe on labelled data that it has not seen."""
     from graphchef.workflow.metrics import score_fitting
     from graphchef.workflow.reports import METRIC_TITLES, figure
     from graphchef.workflow.run_folder import RunFolder, fingerprint
 
     recipe, run = _recipe(path, level), RunFolder(path)
-    graphs = options.read(lambda: recipe.fitting(data))
+    graphs = options.read(lambda: recipe.fitting(data, **options.take_reading(choices)))
     result = asdict(score_fitting(recipe, graphs)) | {"decisions": recipe.decisions}
     if run.is_run() and run.settings()[0].fingerprint == fingerprint(graphs):
         warn("The recipe was cooked from this data, so these scores flatter it. `show` has test scores.")

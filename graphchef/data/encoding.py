@@ -56,11 +56,14 @@ class Encoding:
         """Every column that varies in `graphs` becomes a feature."""
         varying = [column for column in graphs.columns if _varies(column.values)]
         typed = None if graphs.edge_type is None else _edge_column(graphs, graphs.edge_type)
+        is_counted = (
+            _count_unnamed(tuple(varying)) and not graphs.spare
+        )  # a table's x0 is a name like any other
         return cls(
             features=tuple(_feature_of(column) for column in varying),
             directed=graphs.directed,
             edge_types=_feature_of(typed) if typed else None,
-            unnamed_columns=_count_unnamed(graphs.columns) if _count_unnamed(tuple(varying)) else 0,
+            unnamed_columns=_count_unnamed(graphs.columns) if is_counted else 0,
             reading=tuple(sorted(pair for pair in graphs.reading.items() if pair[0] not in PASSING)),
         )
 
@@ -85,7 +88,8 @@ class Encoding:
         if absent := [feature.name for feature in self.features if feature.name not in columns]:
             raise GraphChefError(
                 f"The recipe needs the node features {listing(absent)}, but {graphs.name} has "
-                f"{listing(columns)}. Give it data like that it was cooked from."
+                f"{listing(dict.fromkeys(each.name for each in (*graphs.spare, *graphs.columns)))}. "
+                "Give it data like that it was cooked from."
             )
         if self.unnamed_columns and (found := _count_unnamed(graphs.columns)) != self.unnamed_columns:
             raise GraphChefError(
@@ -102,7 +106,10 @@ class Encoding:
                     f"The training data had only 0 and 1 for {feature.name!r}; a value over 0.5 counts as 1."
                 )
         if self.directed and not graphs.directed and graphs.edges.size:
-            warn(f"The recipe is for directed edges, but {graphs.name} is undirected; each counts both ways.")
+            warn(
+                f"The recipe is for directed edges, but {graphs.name} is undirected; each counts both ways. "
+                "If they have a direction, load them with directed=True."
+            )
         columns = {column.name: column for column in graphs.columns}
         pairs = [(feature, columns[feature.name]) for feature in self.features]
         if self.edge_types:

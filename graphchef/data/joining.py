@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from graphchef.arrays import Array
-from graphchef.data.graphs import Column, Graphs, Truth, natural_order
+from graphchef.data.graphs import Column, Graphs, Listed, Truth, natural_order
 from graphchef.errors import GraphChefError
 
 
@@ -20,18 +20,37 @@ def join(parts: Sequence[Graphs]) -> Graphs:
         return first
     _check_alike(parts)
     labels, classes = _recode([(part.labels, part.classes) for part in parts])
-    splits = [part.given_split for part in parts if part.given_split is not None]
     joined = replace(
         first,
         labels=labels,
         classes=classes,
         ids=np.concatenate([part.ids for part in parts]),
-        given_split=np.concatenate(splits) if len(splits) == len(parts) else None,
+        given_split=_in_turn([part.given_split for part in parts]),
+        smiles=_in_turn([part.smiles for part in parts]),
+        groups=_groups(parts),
+        rows=None,
+        left_out=(),
         notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
     )
     if first.task == "node" and all(_same_graph(first, part) for part in parts):
         return replace(joined, targets=_targets(parts, [0] * len(parts)), truth=_truth(parts, shared=True))
     return _side_by_side(joined, parts)
+
+
+def _in_turn(arrays: list[Array | None]) -> Array | None:
+    present = [array for array in arrays if array is not None]
+    return np.concatenate(present) if len(present) == len(arrays) else None
+
+
+def _groups(parts: Sequence[Graphs]) -> Array | None:
+    """Selections of one dataset share their groups. Two datasets number theirs apart, so they share none."""
+    offsets: dict[int, int] = {}
+    top = max((int(part.groups.max(initial=0)) + 1 for part in parts if part.groups is not None), default=0)
+    groups = []
+    for part in parts:  # selecting keeps the very same `reading`
+        offset = offsets.setdefault(id(part.reading), top * len(offsets))
+        groups.append(None if part.groups is None else part.groups.astype(np.int64) + offset)
+    return _in_turn(groups)
 
 
 def _check_alike(parts: Sequence[Graphs]) -> None:
@@ -72,7 +91,27 @@ def _side_by_side(joined: Graphs, parts: Sequence[Graphs]) -> Graphs:
         columns=_columns([part.columns for part in parts]),
         edge_columns=_columns([part.edge_columns for part in parts]),
         truth=_truth(parts, shared=False),
+        spare=_common_columns([part.spare for part in parts]),
+        listed=_listed(parts, first_node),
     )
+
+
+def _listed(parts: Sequence[Graphs], first_node: list[int]) -> Listed | None:
+    lists = [part.listed for part in parts if part.listed]
+    if len(lists) < len(parts):
+        return None
+    # With their ends in another order, the parts' edges would no longer have one direction.
+    ends = {(part.reading.get("from_column"), part.reading.get("to_column")) for part in parts}
+    return Listed(
+        np.concatenate([each.edges + first_node[i] for i, each in enumerate(lists)], axis=1),
+        _common_columns([each.columns for each in lists]),
+        may_direct=len(ends) == 1 and all(each.may_direct for each in lists),
+    )
+
+
+def _common_columns(per_part: list[tuple[Column, ...]]) -> tuple[Column, ...]:
+    common = set.intersection(*({column.name for column in columns} for columns in per_part))
+    return _columns([tuple(column for column in columns if column.name in common) for columns in per_part])
 
 
 def _targets(parts: Sequence[Graphs], first_node: list[int]) -> Array | None:

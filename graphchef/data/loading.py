@@ -110,6 +110,7 @@ def load_for(source: Any, options: Options, *, cooked_from: str) -> Graphs:
     """Read new data the way that a recipe's training data was read, which `options.remembered` holds."""
     if isinstance(source, Graphs):
         options.allow((), f"{source.name}, which is read already")
+        source = adjusted(source, options)
     else:
         source = _load(source, options, None, None)
     return catalogue.coded_like(source, cooked_from)

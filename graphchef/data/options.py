@@ -65,6 +65,10 @@ class Options:
         is_directed = self.directed is None and "directed" in self.remembered
         return replace(self, directed=True) if is_directed else self
 
+    def for_second_table(self) -> Options:
+        """The header and the sheet that were given are those of the first."""
+        return replace(self, header=None, sheet=None)
+
     def allow(self, names: tuple[str, ...], source: str) -> None:
         """Refuse any option that was given but is not among `names`. `source` says what is being read."""
         for name in (each.name for each in fields(self)):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from graphchef.arrays import Array
+from graphchef.data.conforming import conform
 from graphchef.data.encoding import Encoding
 from graphchef.data.graphs import Graphs, Task, class_values
 from graphchef.data.loading import load_for
@@ -126,6 +127,7 @@ class Recipe:
                 f"The recipe classifies {self.task}s, but {graphs.name} is a {graphs.task} task. "
                 "Give it data like that it was cooked from."
             )
+        graphs = conform(graphs, self.encoding)
         self.encoding.check(graphs)
         return graphs
 

@@ -46,7 +46,7 @@ def text_of(value: Any) -> str:
 def _float_text(value: float | np.floating[Any]) -> str:
     if value != value:
         return ""
-    if float(value).is_integer() and abs(value) < 1e17:
+    if float(value).is_integer() and abs(float(value)) < 1e17:
         return str(int(value))
     text = str(value)
     return f"{text}0" if _LIKE_THOUSANDS.fullmatch(text) else text  # 1.234 could be read as 1234

@@ -37,6 +37,11 @@ def read_features(table: Table, names: Iterable[str], options: Options) -> Featu
     if remembering.is_for_recipe(options.remembered):
         known = remembering.features_in(options.remembered)
         found = [(name, profiles[own]) for name in known if (own := table.get(name)) in profiles]
+        if absent := [name for name in known if table.get(name) not in profiles]:
+            raise GraphChefError(
+                f"The recipe needs the columns {listing(absent)}, but {table.name} has "
+                f"{listing(profiles, most=12)}. Add them; a cell may be empty."
+            )
         return Features(tuple(read_as(each, name, *known[name]) for name, each in found), (), reading, ())
     columns, notes, useless = [], [], defaultdict(list)
     for profile in (profiles[name] for name in names if name in profiles):

@@ -40,9 +40,10 @@ def numbers_of(texts: Sequence[str], settle: Callable[[str], str]) -> Array:
 
     Where the others do not show what a text such as 1,234 means, `settle` is asked for its decimal mark.
     """
-    if (values := _plain_numbers(texts)) is not None:
-        return values
-    point, comma = np.array([_readings(text) for text in texts], dtype=float).reshape(-1, 2).T
+    if (simple := _plain_numbers(texts)) is not None:
+        return simple
+    readings = np.array([_readings(text) for text in texts], dtype=float).reshape(-1, 2)
+    point, comma = readings[:, 0], readings[:, 1]
     has_point, has_comma = ~np.isnan(point), ~np.isnan(comma)
     values = np.where(has_point, point, comma)
     if (doubtful := has_point & has_comma & (point != comma)).any():

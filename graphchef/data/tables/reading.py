@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from graphchef import progress
 from graphchef.arrays import Array
-from graphchef.data.options import Options
+from graphchef.data.options import Options, TableSource
 from graphchef.data.readers.failures import decoding
 from graphchef.data.tables import limits
 from graphchef.data.tables.cells import text_of
@@ -23,11 +23,8 @@ from graphchef.data.tables.layout import COMMENT, IsHeader, find_layout, reach
 from graphchef.data.tables.splitting import SPACES, Row, find_separator, named_separator, split_rows
 from graphchef.data.tables.table import Table
 from graphchef.data.tables.tidying import tidy
-from graphchef.data.tables.workbooks import sheet_rows
+from graphchef.data.tables.workbooks import file_and_sheet, sheet_rows
 from graphchef.errors import GraphChefError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SAMPLE, _BATCH = 200, 2_000  # rows
 _DECIMALS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
@@ -35,25 +32,37 @@ _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def read_table(
-    path: str | os.PathLike[str] | pd.DataFrame, options: Options, *, is_header: IsHeader | None = None
+    path: TableSource, options: Options, *, is_header: IsHeader | None = None, may_be_empty: bool = False
 ) -> Table:
     """The table in a file or a DataFrame. The format is told from the content, not from the name.
 
     `is_header` is asked about the first row's cells unless `options.header` is set, and may answer None.
+    A path such as `book.xlsx#Links` names a sheet.
     """
-    if not isinstance(path, str | os.PathLike):
-        return _from_frame(path, options)
-    name, content = Path(path).name, _content(Path(path))
+    is_file = isinstance(path, str | os.PathLike)
+    table = _from_file(path, options, is_header) if isinstance(path, str | os.PathLike) else _from_frame(path)
+    if not len(table) and not may_be_empty:
+        remedy = "Add some, or give --no-header if that row is data." if is_file else "Add some."
+        raise GraphChefError(f"{table.name} has no rows below its header. {remedy}")
+    return replace(table, given_decimal=_decimal(options))
+
+
+def _from_file(given: str | os.PathLike[str], options: Options, is_header: IsHeader | None) -> Table:
+    path, sheet = file_and_sheet(given)
+    name, content = path.name, _content(path)
     separator, n_lines = None, None
     if content.startswith(_ZIP):
-        rows, notes = sheet_rows(name, content, options.sheet)
+        rows, notes = sheet_rows(name, content, sheet or options.sheet)
     else:
         text, notes = decode(name, content, options.text_encoding)
-        separator = named_separator(options.separator) if options.separator else find_separator(text)
+        given_separator = options.separator and named_separator(options.separator)
+        # Of two files, the one that did not need the option may have another separator.
+        is_absent = not given_separator or (options.edges is not None and given_separator not in text)
+        separator = given_separator if given_separator and not is_absent else find_separator(text)
         rows, n_lines = split_rows(name, text, separator), text.count("\n") + 1
     del content
     table = _gather(name, rows, n_lines, separator, options.header, is_header)
-    return replace(table, notes=(*notes, *table.notes), given_decimal=_decimal(options))
+    return replace(table, notes=(*notes, *table.notes))
 
 
 def _decimal(options: Options) -> str | None:
@@ -86,13 +95,13 @@ def _gunzipped(path: Path) -> bytes:
     return b"".join(pieces)
 
 
-def _from_frame(frame: pd.DataFrame, options: Options) -> Table:
-    import pandas as pd
-
+def _from_frame(frame: pd.DataFrame) -> Table:
+    if not isinstance(frame, pd.DataFrame):
+        raise GraphChefError(f"A {type(frame).__name__} is no table. Give a path or a pandas DataFrame.")
     name = "the DataFrame"
     limits.check_shape(name, *frame.shape)
     is_named = not isinstance(frame.columns, pd.RangeIndex)
-    header = [text_of(each) if is_named else f"column {each + 1}" for each in frame.columns]
+    header = [text_of(each) if is_named else f"column {n}" for n, each in enumerate(frame.columns, start=1)]
     columns = [frame.iloc[:, position] for position in range(len(header))]
     values: list[Iterable[object]] = [c.to_numpy() if c.dtype.kind == "f" else c.tolist() for c in columns]
     for level in reversed(range(frame.index.nlevels)):
@@ -101,7 +110,7 @@ def _from_frame(frame: pd.DataFrame, options: Options) -> Table:
             values.insert(0, frame.index.get_level_values(level).tolist())
     cells = [np.array([text_of(value) for value in each], dtype=object) for each in values]
     table = tidy(name, header, cells, np.arange(1, len(frame) + 1), is_file=False)
-    return replace(table, has_header=is_named, given_decimal=_decimal(options))
+    return replace(table, has_header=is_named, unit="row")
 
 
 def _gather(
@@ -135,7 +144,9 @@ def _gather(
             f"Rows of {name} that end early, and count as empty from there: {len(short):,} "
             f"(the first is line {short[0]:,})."
         )
-    return replace(table, separator=separator, notes=(*notes, *table.notes))
+    return replace(
+        table, separator=separator, unit="line" if separator else "row", notes=(*notes, *table.notes)
+    )
 
 
 def _lacks_name_of_index(header: list[str], body: list[Row]) -> bool:

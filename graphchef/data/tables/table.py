@@ -38,6 +38,7 @@ class Table:
     separator: str | None = None  # None unless it was a text file
     given_decimal: str | None = None
     index: Array | None = field(default=None, repr=False)  # an unnamed first column of row numbers
+    unit: str = "line"  # what `lines` counts
 
     @classmethod
     def of(cls, name: str, columns: Mapping[str, Iterable[Any]], *, decimal: str | None = None) -> Table:
@@ -90,4 +91,4 @@ class Table:
         )
 
     def place(self, row: int | np.integer[Any]) -> str:
-        return f"line {self.lines[row]:,} of {self.name}"
+        return f"{self.unit} {self.lines[row]:,} of {self.name}"

@@ -20,9 +20,6 @@ def tidy(name: str, header: list[str] | None, cells: list[Array], lines: Array, 
     titles = [" ".join(title.split()) for title in header] if header else [""] * len(cells)
     titles = ["" if _UNNAMED.fullmatch(title) else title for title in titles]
     kept, notes = _data_rows(name, header, cells, lines) if is_file else (np.ones(len(lines), bool), [])
-    if not kept.any():
-        remedy = "Add some, or give --no-header if that row is data." if is_file else "Add some."
-        raise GraphChefError(f"{name} has no rows below its header. {remedy}")
     found = [(title, _unguarded(each[kept])) for title, each in zip(titles, cells, strict=True)]
     found = [(title, each) for title, each in found if title or any(each)]
     index = None
@@ -50,7 +47,7 @@ def _data_rows(
     name: str, header: list[str] | None, cells: list[Array], lines: Array
 ) -> tuple[Array, list[str]]:
     """A mask without the header's repeats and what stands below the table."""
-    kept, notes = np.ones(len(lines), bool), []
+    kept, notes = np.ones(len(lines), bool), list[str]()
     if header is None:
         return kept, notes
     repeats = np.arange(len(lines))

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import io
+import os
+import re
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from graphchef.data.names import matching
@@ -16,6 +19,12 @@ from graphchef.data.tables.splitting import Row
 from graphchef.errors import GraphChefError, listing
 
 MOST_ROWS = 2**20  # as in Excel
+
+
+def file_and_sheet(given: str | os.PathLike[str]) -> tuple[Path, str | None]:
+    text = os.path.expanduser(given)  # noqa: PTH111 (Path's own raises on an unknown user)
+    match = re.fullmatch(r"(.*\.xls[xm])#(.+)", text, re.IGNORECASE)
+    return (Path(match[1]), match[2]) if match else (Path(text), None)
 
 
 def sheet_rows(name: str, content: bytes, sheet: str | None) -> tuple[Iterator[Row], list[str]]:
@@ -47,7 +56,10 @@ def _only_table(name: str, sheets: dict[str, Any]) -> str:
     }
     found = [title for title in widths if widths[title] > 1] or [title for title in widths if widths[title]]
     if len(found) > 1:
-        raise GraphChefError(f"{name} has tables on the sheets {listing(found)}. Choose one with --sheet.")
+        raise GraphChefError(
+            f"{name} has tables on the sheets {listing(found)}. Choose one with --sheet, "
+            f"or as '{name}#{found[-1]}' after --edges or --graph-labels."
+        )
     return found[0] if found else next(iter(sheets))
 
 

@@ -53,11 +53,8 @@ class Split:
             raise GraphChefError(f"{graphs.name} comes with no split of its own. Use a random one.")
         parts = np.where(graphs.labels == UNLABELLED, -1, graphs.given_split)
         train, validation, test = (np.flatnonzero(parts == part) for part in (TRAIN, VALIDATION, TEST))
-        split = cls(train, validation, test) if len(validation) else cls.around(graphs, train, test, seed)
-        if graphs.groups is not None and (n := count_divided(graphs.groups, [train, validation, test])):
-            members = "groups" if graphs.smiles is None else "groups or repeated molecules"
-            warn(f"The given split is kept, but it divides {members} ({n:,}), which can flatter the scores.")
-        return split
+        warn_if_divided(graphs, [train, validation, test])
+        return cls(train, validation, test) if len(validation) else cls.around(graphs, train, test, seed)
 
     def check(self, graphs: Graphs) -> None:
         require_classes(graphs)
@@ -90,6 +87,12 @@ def require_classes(graphs: Graphs) -> None:
         raise GraphChefError(
             f"{graphs.name} has only one class, {listing(present)}. Add {graphs.task}s of another class."
         )
+
+
+def warn_if_divided(graphs: Graphs, parts: list[Array]) -> None:
+    if graphs.groups is not None and (n := count_divided(graphs.groups, parts)):
+        members = "groups" if graphs.smiles is None else "groups or repeated molecules"
+        warn(f"The given split is kept, but it divides {members} ({n:,}), which can flatter the scores.")
 
 
 def _divide(graphs: Graphs, pool: Array, share: float, seed: int) -> tuple[Array, Array]:

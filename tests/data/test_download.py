@@ -1,3 +1,4 @@
+import gzip
 import pickle
 import threading
 from functools import partial
@@ -5,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from torch_geometric.datasets import Planetoid, TUDataset
+from torch_geometric.datasets import MoleculeNet, Planetoid, TUDataset
 
 from graphchef import pyg
 from graphchef.data import catalogue
@@ -20,6 +21,7 @@ def server(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as http:
         for collection in (TUDataset, Planetoid):
             monkeypatch.setattr(collection, "url", f"http://127.0.0.1:{http.server_port}")
+        monkeypatch.setattr(MoleculeNet, "url", f"http://127.0.0.1:{http.server_port}/{{}}")
         monkeypatch.delenv("GRAPHCHEF_DATA", raising=False)
         monkeypatch.chdir(tmp_path)
         threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
@@ -33,6 +35,14 @@ def test_a_dataset_is_downloaded_once(server, write_tu):
     served.unlink()
     assert catalogue.availability(catalogue.find("MUTAG")) == "on disk"
     assert len(load("MUTAG")) == 3
+
+
+def test_a_table_of_molecules_is_downloaded(server, refused):
+    (server / "tox21.csv.gz").write_bytes(gzip.compress(b"NR-AR,NR-AhR,smiles\n0,1,CCO\n1,,CCN\n0,0,CC=O\n"))
+    assert load("Tox21", target="NR-AhR").y.tolist() == [1, None, 0]
+    (server / "BBBP.csv").write_text("<html>Sign in</html>")
+    with refused("cut short or damaged"):
+        load("BBBP")
 
 
 def test_a_large_file_needs_no_range_requests(server, tmp_path):

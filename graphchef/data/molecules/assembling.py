@@ -14,7 +14,7 @@ from graphchef.data import remembering
 from graphchef.data.build import build_graphs
 from graphchef.data.graphs import Graphs, LeftOut
 from graphchef.data.molecules.atoms import BOND, FEATURES, Atoms, feature_called
-from graphchef.data.molecules.ids import named_id_column, row_ids, unnamed_id_column
+from graphchef.data.molecules.ids import id_column_of, row_ids
 from graphchef.data.molecules.parsing import Unreadable, canonical, chem, from_smiles, quietly
 from graphchef.data.molecules.repeats import USUAL_TARGETS, benchmark_of, group_repeats
 from graphchef.data.options import Options
@@ -45,10 +45,9 @@ def assemble(
     options, dropped = _ignored_features(table, options)
     if (benchmark := benchmark_of(smiles)) and options.target is None and not options.remembered:
         options = replace(options, target=table.get(USUAL_TARGETS.get(benchmark)))
-    id_column = named_id_column(table, column, options)
+    id_column = id_column_of(table, column, options)
     labelling = read_labels(table, options, reserved=[name for name in (column, id_column) if name])
     taken = {column, *labelling.used, *map(table.get, options.ignore)}
-    id_column = id_column or unnamed_id_column(table, taken)
     ids = row_ids(table, id_column)
     parsed = _parse(table, smiles, faults or {})
     rows, atoms = np.array(parsed.rows), parsed.atoms

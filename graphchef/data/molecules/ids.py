@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
 
 import numpy as np
 
@@ -17,34 +16,31 @@ _NAME = re.compile(r"(mol|molecule|compound|cmpd|drug|chemical)?(name|title|id|)
 _COUNTER = re.compile(r"#|no\.?|nr\.?|num|number|row|idx|index")
 
 
-def named_id_column(table: Table, structures: str | None, options: Options) -> str | None:
-    """The column that the user or its heading says is the id: the most distinct, but a counter only last."""
+def id_column_of(table: Table, structures: str | None, options: Options) -> str | None:
+    """Unless it is given: the most distinct of the columns that could be ids, and a counter only last."""
     if options.id_column is not None:
         return table.find(options.id_column, "--id-column")
     jobs = (options.target or options.remembered.get("target"), options.group, options.split_column)
     taken = {structures, *map(table.get, (*jobs, *options.ignore))}
     if (before := table.get(options.remembered.get("id_column"))) and before not in taken:
         return before
-    named = [name for name in table.names if name not in taken and (is_id_name(name) or _is_name(name))]
-    varied = [each for name in named if 2 * (each := Profile(table, name)).n_distinct > len(table)]
-    best = max(
-        varied, key=lambda each: (each.n_distinct, not _COUNTER.fullmatch(key_of(each.name))), default=None
-    )
-    return best.name if best else None
+    profiles = (Profile(table, name) for name in table.names if name not in taken)
+    possible = [each for each in profiles if _could_be_ids(each, options)]
+    return max(possible, key=_merit).name if possible else None
 
 
-def _is_name(heading: str) -> bool:
-    return _NAME.fullmatch(key_of(heading)) is not None
+def _could_be_ids(profile: Profile, options: Options) -> bool:
+    """By its heading or, without a header, by holding no measurements; and it must mostly differ."""
+    if profile.table.has_header:
+        fits = is_id_name(profile.name) or _NAME.fullmatch(key_of(profile.name)) is not None
+    else:
+        is_whole = all(map(str.isdecimal, filter(None, profile.texts)))
+        fits = not profile.is_numeric or (is_whole and (options.threshold is None or bool(options.target)))
+    return fits and 2 * profile.n_distinct > profile.n_filled
 
 
-def unnamed_id_column(table: Table, taken: Collection[str | None]) -> str | None:
-    """Without a header, the first column that mostly differs from row to row and holds no fractions."""
-    for name in () if table.has_header else table.names:
-        profile = Profile(table, name)
-        is_measured = profile.is_numeric and not all(map(str.isdecimal, filter(None, profile.texts)))
-        if name not in taken and 2 * profile.n_distinct > profile.n_filled and not is_measured:
-            return name
-    return None
+def _merit(profile: Profile) -> tuple[int, bool]:
+    return profile.n_distinct, _COUNTER.fullmatch(key_of(profile.name)) is None
 
 
 def row_ids(table: Table, column: str | None) -> Array:

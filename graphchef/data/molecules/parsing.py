@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 MOST_ATOMS = 5_000
 MOST_CHARACTERS = 20 * MOST_ATOMS
 TOO_LARGE = f"it has more than {MOST_ATOMS:,} atoms"
-EXTENSION = re.compile(r"[ \t]+\|[^|]*\|$")  # what CXSMILES adds: labels, coordinates, stereo groups
+EXTENSION = re.compile(r"(?<=\S)[ \t]+\|[^|]*\|$")  # what CXSMILES adds: labels, coordinates, stereo groups
 
 
 class Unreadable(Exception):

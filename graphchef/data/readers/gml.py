@@ -11,7 +11,8 @@ from pathlib import Path
 from graphchef import progress
 from graphchef.data.graphs import Graphs
 from graphchef.data.options import Options
-from graphchef.data.readers.attributed import Document, Edge, Item, Network, graphs_of
+from graphchef.data.readers.attributed import graphs_of
+from graphchef.data.readers.documents import Document, Edge, Item, Network
 from graphchef.data.readers.texts import read_text
 from graphchef.errors import GraphChefError, listing
 

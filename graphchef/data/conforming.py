@@ -13,6 +13,7 @@ from graphchef.data.encoding import Encoding, Feature
 from graphchef.data.graphs import UNLABELLED, Column, Graphs, Listed
 from graphchef.data.names import key_of, matching
 from graphchef.data.remembering import GUESSED_TARGET, NO_TARGET
+from graphchef.errors import GraphChefError
 
 
 def conform(graphs: Graphs, encoding: Encoding) -> Graphs:
@@ -67,7 +68,7 @@ def _with_edge_column(graphs: Graphs, name: str) -> Graphs:
 def _with_relations(graphs: Graphs, listed: Listed, encoding: Encoding) -> Graphs:
     """The edges afresh from their table, with the recipe's direction and edge type."""
     directed = encoding.directed and listed.may_direct
-    is_reversed = directed and _ends(graphs.reading)[::-1] == _ends(dict(encoding.reading)) != ("", "")
+    is_reversed = _has_ends_reversed(graphs, listed, encoding) and directed
     if not encoding.edge_types and not is_reversed and (graphs.directed or not directed):
         return graphs
     typed: tuple[Column, ...] = ()
@@ -78,6 +79,21 @@ def _with_relations(graphs: Graphs, listed: Listed, encoding: Encoding) -> Graph
     return replace(
         graphs, edges=edges, directed=directed, edge_columns=typed, edge_type=typed[0].name if typed else None
     )
+
+
+def _has_ends_reversed(graphs: Graphs, listed: Listed, encoding: Encoding) -> bool:
+    """Whether the reader guessed the recipe's two columns the wrong way round. Other columns are refused."""
+    known = dict(encoding.reading)
+    if listed.passed_over is None or "from_column" not in known:
+        return False
+    if set(_ends(known)) <= {*map(key_of, listed.passed_over), *_ends(graphs.reading)} and set(
+        _ends(known)
+    ) != set(_ends(graphs.reading)):
+        raise GraphChefError(
+            f"The recipe's edges go from {known['from_column']!r} to {known.get('to_column')!r}, but "
+            f"{graphs.name} was loaded with other columns. Load it with from_column and to_column."
+        )
+    return _ends(graphs.reading)[::-1] == _ends(known)
 
 
 def _ends(reading: Mapping[str, str]) -> tuple[str, str]:

@@ -52,6 +52,8 @@ class Listed:
     edges: Array  # 2 x rows
     columns: tuple[Column, ...]  # as text, like `Graphs.spare`
     may_direct: bool  # False if the user said that the edges have no direction
+    # If the reader chose the columns of the two ends, the names of the others. None if the user did.
+    passed_over: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -188,7 +190,9 @@ class Graphs:
             return renumbered, tuple(column.take(rows) for column in columns), rows, graph
 
         edges, edge_columns, rows, edge_graph = kept(self.edges, self.edge_columns)
-        listed = self.listed
+        if listed := self.listed:
+            own, own_columns, _, _ = kept(listed.edges, listed.columns)
+            listed = replace(listed, edges=own, columns=own_columns)
         truth = self.truth and Truth(
             _own_graph(self.truth.nodes[:, nodes], node_graph),
             _own_graph(self.truth.edges[:, rows], edge_graph),
@@ -202,7 +206,7 @@ class Graphs:
             columns=tuple(column.take(nodes) for column in self.columns),
             edge_columns=edge_columns,
             spare=tuple(column.take(nodes) for column in self.spare),
-            listed=listed and Listed(*kept(listed.edges, listed.columns)[:2], listed.may_direct),
+            listed=listed,
             truth=truth,
         )
 

@@ -106,6 +106,7 @@ def _listed(parts: Sequence[Graphs], first_node: list[int]) -> Listed | None:
         np.concatenate([each.edges + first_node[i] for i, each in enumerate(lists)], axis=1),
         _common_columns([each.columns for each in lists]),
         may_direct=len(ends) == 1 and all(each.may_direct for each in lists),
+        passed_over=lists[0].passed_over,
     )
 
 

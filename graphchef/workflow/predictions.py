@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import csv
 import io
-import re
 from collections.abc import Sequence
 
+from graphchef.data.formulas import as_text
 from graphchef.data.graphs import Graphs
 from graphchef.recipe.recipe import Recipe
-
-NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
 def predictions_csv(recipe: Recipe, graphs: Graphs) -> str:
@@ -40,9 +38,3 @@ def predictions_csv(recipe: Recipe, graphs: Graphs) -> str:
     writer.writerow(line("id", header, "smiles", "reason"))
     writer.writerows(lines[row] for row in sorted(lines))
     return text.getvalue()
-
-
-def as_text(cell: str) -> str:
-    """`cell`, behind an apostrophe if a spreadsheet would otherwise run it as a formula."""
-    is_formula = cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r", "\n"))
-    return f"'{cell}" if is_formula and not NUMBER.fullmatch(cell) else cell

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -46,7 +47,7 @@ class EdgeTable:
 
 
 def read_edge_table(source: TableSource, options: Options, nodes: Candidates | None) -> Table:
-    """Beside a node table, the first row is data if it names nodes."""
+    """The first row is data if it names a node, of the node table or of a later row."""
 
     def is_header(cells: Sequence[str]) -> bool | None:
         given = {key_of(name) for name in (options.from_column, options.to_column) if name}
@@ -56,9 +57,16 @@ def read_edge_table(source: TableSource, options: Options, nodes: Candidates | N
             return None
         return not any(is_number(cell) or nodes.best_share([cell]) for cell in cells if cell)
 
-    if nodes is None:
-        return read_table(source, options, is_header=is_header)
-    return read_table(source, options.for_second_table(), is_header=is_header, may_be_empty=True)
+    is_file = isinstance(source, str | os.PathLike)
+    if nodes is not None:
+        table = read_table(source, options.for_second_table(), is_header=is_header, may_be_empty=True)
+        return table if is_file else replace(table, name="the DataFrame of edges")
+    table = read_table(source, options, is_header=is_header)
+    if is_file and table.has_header and options.header is None and not is_header(table.names):
+        ends = [table.cells(name) for name in table.names[:2]]
+        if any((cells == name).any() for cells in ends for name in table.names[:2]):
+            return read_table(source, options, is_header=lambda _: False)
+    return table
 
 
 def named_ends(names: Sequence[str], *, surely: bool = False) -> tuple[str, str] | None:
@@ -123,7 +131,7 @@ def _by_content(
     fitting = free if len(free) == 2 else [name for name in free if not _NO_END.fullmatch(key_of(name))]
     if nodes and len(fitting) > 2:
         fitting = [name for name in fitting if _share(table, name, nodes) > 0.5]
-    if not table.has_header and given is None:
+    if given is None and not (table.has_header and len(table)):
         fitting = fitting[:2] if len(fitting) > 1 else free[:2]
     if len(fitting) != 2 or given not in (None, *fitting):
         raise GraphChefError(

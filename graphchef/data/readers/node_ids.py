@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Sequence
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -17,12 +19,15 @@ from graphchef.errors import GraphChefError, listing, warn
 
 INDEX = "(index)"  # stands for `Table.index` where a column's name is expected
 _SURE_NAMES = ("id", "node", "nodeid", "name", "nodename")
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '\xa0\u202f][0-9]{3})+")
+_EXPONENT = re.compile(r"[1-9](\.[0-9]+)?[eE]\+[0-9]{2}")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '][0-9]{3})+")
 
 
 def _unformatted(text: str) -> str:
-    """Without what saving can add: quotes, doubled spaces, a decimal .0 or grouped thousands."""
-    text = plain(" ".join(text.split()))
+    """Without what saving can add: quotes, doubled spaces, a decimal .0, an exponent or grouped thousands."""
+    text = plain(" ".join(unicodedata.normalize("NFKC", text).split()))
+    if _EXPONENT.fullmatch(text):
+        return plain(f"{Decimal(text).normalize():f}")
     if len(text) > 2 and text[0] == text[-1] and text[0] in "'\"":
         text = text[1:-1]
     return re.sub(r"[^0-9]", "", text) if _GROUPED.fullmatch(text) else text

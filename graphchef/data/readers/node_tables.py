@@ -195,7 +195,10 @@ def _build(
         reading=reading,
         spare=features.spare,
     )
-    return replace(built, listed=Listed(pairs.astype(np.int32), columns.written, directed is not False))
+    passed_over = None if options.from_column or options.to_column else tuple(network.others)
+    return replace(
+        built, listed=Listed(pairs.astype(np.int32), columns.written, directed is not False, passed_over)
+    )
 
 
 def _dataset_name(file_name: str) -> str:

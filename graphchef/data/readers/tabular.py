@@ -39,7 +39,7 @@ def read_tabular(source: TableSource, options: Options, *, is_edge_list: bool = 
 def _checked(table: Table, options: Options) -> Table:
     if table.separator is not None:
         options.allow((*set(_OF_NETWORKS) - {"sheet"}, "smiles"), f"the text file {table.name}")
-    else:
+    elif options.edges is None and options.graph_labels is None:
         options.allow((*set(_OF_NETWORKS) - {"separator", "text_encoding"}, "smiles"), table.name)
     return table
 

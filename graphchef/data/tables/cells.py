@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -33,7 +34,7 @@ _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 def text_of(value: Any) -> str:
     """A spreadsheet's or a DataFrame's value as a cell."""
     if isinstance(value, str):
-        return value.strip()
+        return unicodedata.normalize("NFC", value).strip()
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     if isinstance(value, float | np.floating):
@@ -106,7 +107,7 @@ def categories_of(written: Column, known: Collection[str] = ()) -> tuple[Column,
 
 def _category_key(text: str) -> str:
     """Letter case tells short codes apart, such as CO and Co or Aa and AA, but not words."""
-    words = " ".join(plain(text).split())
+    words = " ".join(plain(unicodedata.normalize("NFKC", text)).split()).removesuffix(".")
     return words.casefold() if len(words) > 2 or words.lower() == "no" else words
 
 

@@ -14,7 +14,7 @@ _MARKS = (  # UTF-32's little-endian mark begins with UTF-16's
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_NEVER_IN_TEXT = re.compile(r"[\x00-\x08]")
+_NEVER_IN_TEXT = re.compile(r"[\x01-\x08]")
 
 
 def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
@@ -30,7 +30,7 @@ def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[s
         except UnicodeError:
             raise _undecodable(name, error) from None
         notes.append(f"{name} is not UTF-8, so it was read as Windows-1252; --encoding names another.")
-    text = text.rstrip("\x00\x1a")  # padding, and the end-of-file mark of DOS
+    text = text.replace("\x00", "").rstrip("\x1a")  # padding, and the end-of-file mark of DOS
     if _NEVER_IN_TEXT.search(text, 0, 1 << 16):
         raise GraphChefError(f"{name} is not text. Save it as CSV or .xlsx, or name its --encoding.")
     if not text.isascii():

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 
 from graphchef.data.tables.cells import NO_VALUE
 from graphchef.data.tables.numbers import is_number
-from graphchef.data.tables.splitting import Row
+from graphchef.data.tables.splitting import COMMENT, Row
 
 IsHeader = Callable[[Sequence[str]], bool | None]
-COMMENT = ("#", "%", "//")
 MOST_TITLE_ROWS = 50
 
 
@@ -37,8 +36,17 @@ def find_layout(rows: list[Row], header: bool | None, is_header: IsHeader | None
     first = start
     while start < min(len(rows) - 1, MOST_TITLE_ROWS) and _is_title(rows, start, width):
         start += 1
+    if start + 2 < len(rows) and _groups_columns(cells[start], cells[start + 1]):
+        below = cells[start + 1]
+        start += bool((is_header and is_header(below)) or _heads_numbers(below, cells[start + 2 :]))
     if heads(start, cells[start]):
         return Layout(start + 1, _uncommented(cells[start]))
+    if (
+        first
+        and header is None
+        and _is_commented_header(names := _uncommented(cells[first - 1]), cells[first])
+    ):
+        return Layout(first, names)
     # Without a header to end it, a short first row may be data, unless it reads as a sentence.
     while first < start and " " in cells[first][0] and not any(cells[first][1:]):
         first += 1
@@ -48,6 +56,11 @@ def find_layout(rows: list[Row], header: bool | None, is_header: IsHeader | None
 def reach(cells: Sequence[str]) -> int:
     """The number of cells up to the last that is filled."""
     return max((position + 1 for position, cell in enumerate(cells) if cell), default=0)
+
+
+def _is_value(cell: str) -> bool:
+    """A number, or a bound such as >100."""
+    return is_number(cell.lstrip("<>=~≤≥ "))
 
 
 def _usual_width(rows: list[list[str]]) -> int:
@@ -72,7 +85,7 @@ def _is_title(rows: list[Row], position: int, width: int) -> bool:
         return False  # the header of an index and one column
     if filled == 1:
         return width > 1 or reach(rows[position + 1][1]) > 1 or _gap_follows(rows, position)
-    is_narrow = reach(cells) < width and not any(map(is_number, rows[position + 1][1]))
+    is_narrow = reach(cells) < width and not any(map(_is_value, rows[position + 1][1]))
     return (is_narrow and filled < width - 1) or (filled != width and _gap_follows(rows, position))
 
 
@@ -82,25 +95,41 @@ def _gap_follows(rows: list[Row], position: int) -> bool:
         return False
     (line, cells), (below, header), (third, _) = rows[position : position + 3]
     is_prose = any(" " in cell or cell.endswith(":") for cell in cells)
-    is_named = not any(map(is_number, header)) and reach(header) >= min(reach(cells), 2)
+    is_named = not any(map(_is_value, header)) and reach(header) >= min(reach(cells), 2)
     is_header = len(cells) == len(header) > 1 and all(cells)
     return below > line + 1 and third == below + 1 and is_prose and is_named and not is_header
 
 
 def _uncommented(header: list[str]) -> list[str]:
-    return [header[0].removeprefix("#") or header[0], *header[1:]]
+    return [header[0].removeprefix("#").strip() or header[0], *header[1:]]
+
+
+def _is_commented_header(names: list[str], below: list[str]) -> bool:
+    """As NumPy writes one: `# source,target`."""
+    is_word = all(re.fullmatch(r"[^\W\d][\w.-]*", name) for name in names)
+    return is_word and len(names) == len(below) > 1
+
+
+def _groups_columns(cells: list[str], below: list[str]) -> bool:
+    """Whether a row could hold headings that each span several of the columns below."""
+    return len(below) > 2 and all(below) and not all(cells) and not any(map(_is_value, (*cells, *below)))
+
+
+def _below(position: int, first: list[str], rest: list[list[str]]) -> list[str]:
+    cells = (row[position] for row in rest if position < len(row) and row != first)
+    return [cell for cell in cells if cell.lower() not in NO_VALUE]
+
+
+def _heads_numbers(first: list[str], rest: list[list[str]]) -> bool:
+    """Whether a word stands above a column of numbers."""
+    words = (
+        place for place, cell in enumerate(first) if cell.lower() not in NO_VALUE and not _is_value(cell)
+    )
+    return any((below := _below(place, first, rest)) and all(map(_is_value, below)) for place in words)
 
 
 def _looks_like_header(first: list[str], rest: list[list[str]]) -> bool:
     """A word above numbers says yes; a number, or a value that comes again below, says no."""
-    says_no = False
-    for position, cell in enumerate(first):
-        below = [row[position] for row in rest if position < len(row) and row != first]
-        below = [each for each in below if each.lower() not in NO_VALUE]
-        if cell.lower() in NO_VALUE:
-            continue
-        if is_number(cell) or cell in below:
-            says_no = True
-        elif below and all(map(is_number, below)):
-            return True
-    return not says_no or (first[0] == "" and all(first[1:]) and all(row[0] for row in rest))
+    if _heads_numbers(first, rest) or (first[0] == "" and all(first[1:]) and all(row[0] for row in rest)):
+        return True
+    return not any(_is_value(cell) or cell in _below(place, first, rest) for place, cell in enumerate(first))

@@ -25,6 +25,7 @@ _DRESSED = re.compile(
 )
 _TYPOGRAPHY = str.maketrans(
     {"\u2212": "-", "\u2013": "-", "\u2019": "'", "\xa0": " ", "\u202f": " ", "\u2009": " "}
+    | {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}  # full-width forms
 )
 _LONGEST = 64  # characters
 _PLAIN = re.compile(r"[-+.0-9eE\n]*")
@@ -91,6 +92,8 @@ def _readings(text: str) -> tuple[float, float]:
     text = text.translate(_TYPOGRAPHY)
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = f"-{text[1:-1]}"
+    elif re.fullmatch(r"[0-9.,]*[.,][0-9]+-", text):  # likewise; but 2- is a grade or a charge
+        text = f"-{text[:-1]}"
     if not (dressed := _DRESSED.fullmatch(text)) or (dressed["sign"] and dressed["inner"]):
         return np.nan, np.nan
     sign, shift = dressed["sign"] or dressed["inner"], -2 if dressed["unit"] == "%" else 0

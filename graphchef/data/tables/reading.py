@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -19,14 +20,23 @@ from graphchef.data.readers.failures import decoding
 from graphchef.data.tables import limits
 from graphchef.data.tables.cells import text_of
 from graphchef.data.tables.decoding import decode
-from graphchef.data.tables.layout import COMMENT, IsHeader, find_layout, reach
-from graphchef.data.tables.splitting import SPACES, Row, find_separator, named_separator, split_rows
+from graphchef.data.tables.layout import IsHeader, find_layout, reach
+from graphchef.data.tables.splitting import (
+    COMMENT,
+    FENCE,
+    SPACES,
+    Row,
+    find_separator,
+    named_separator,
+    split_rows,
+    without_dictionaries,
+)
 from graphchef.data.tables.table import Table
 from graphchef.data.tables.tidying import tidy
 from graphchef.data.tables.workbooks import file_and_sheet, sheet_rows
 from graphchef.errors import GraphChefError
 
-_SAMPLE, _BATCH = 200, 2_000  # rows
+_SAMPLE, _BATCH = 200, 250  # rows
 _DECIMALS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -55,14 +65,19 @@ def _from_file(given: str | os.PathLike[str], options: Options, is_header: IsHea
         rows, notes = sheet_rows(name, content, sheet or options.sheet)
     else:
         text, notes = decode(name, content, options.text_encoding)
-        given_separator = options.separator and named_separator(options.separator)
-        # Of two files, the one that did not need the option may have another separator.
-        is_absent = not given_separator or (options.edges is not None and given_separator not in text)
-        separator = given_separator if given_separator and not is_absent else find_separator(text)
+        text, more = without_dictionaries(name, text)
+        separator, notes = _separator(text, options), notes + more
         rows, n_lines = split_rows(name, text, separator), text.count("\n") + 1
     del content
     table = _gather(name, rows, n_lines, separator, options.header, is_header)
     return replace(table, notes=(*notes, *table.notes))
+
+
+def _separator(text: str, options: Options) -> str:
+    given = options.separator and named_separator(options.separator)
+    # Of several files, one that did not need the option may have another separator.
+    is_alone = options.edges is None and options.graph_labels is None
+    return given if given and (is_alone or given in text) else find_separator(text)
 
 
 def _decimal(options: Options) -> str | None:
@@ -121,8 +136,12 @@ def _gather(
     header: bool | None,
     is_header: IsHeader | None,
 ) -> Table:
-    filled = ((line, kept) for line, cells in rows if any(kept := [cell.strip() for cell in cells]))
-    if not (first := list(islice(filled, _SAMPLE))):
+    filled = ((line, kept) for line, cells in rows if any(kept := [*map(str.strip, cells)]))
+    first = list(islice(filled, _SAMPLE))
+    if first and first[0][1][0].startswith(FENCE):
+        filled = (row for row in chain(first, filled) if not row[1][0].startswith(FENCE))
+        first = list(islice(filled, _SAMPLE))
+    if not first:
         raise GraphChefError(f"{name} is empty. Give a table with at least one row.")
     layout = find_layout(first, header, is_header)
     body, names = first[layout.above :], layout.header
@@ -163,13 +182,16 @@ def _columns(
     name: str, rows: Iterator[Row], width: int, n_lines: int | None, separator: str | None
 ) -> tuple[list[Array], Array, list[int]]:
     """Each column's cells, each row's line, and the lines of the rows that were too short."""
-    blocks, lines, short = [np.empty((0, width), object)], [0], []
+    # Arrays, since the garbage collector would walk through long lists again and again.
+    blocks, lines, short = [np.empty((0, width), object)], array("q", [0]), []
     with progress.bar(f"Reading {name}", n_lines) as advance:
         while batch := list(islice(rows, _BATCH)):
             before, kept = lines[-1], []
             for line, cells in batch:
                 if len(cells) != width or cells[0][:1] == "#":
-                    if _is_remark(cells) and reach(cells) != max(width, 2):
+                    if _is_remark(cells) and (
+                        separator == SPACES or len(cells) != width or reach(cells) == 1
+                    ):
                         continue
                     short += [line] * (len(cells) < width)
                     cells = _fitted(f"Line {line:,} of {name}", cells, width, separator)

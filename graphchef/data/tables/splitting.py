@@ -15,8 +15,10 @@ Row = tuple[int, list[str]]  # its first line, from 1, and its cells
 SPACES = " "  # any run of spaces and tabs
 SEPARATORS = ("\t", ";", "|", ",")  # of two that fit equally, the later is likelier to stand inside cells
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": SPACES, "pipe": "|"}
+FENCE = "```"  # around a table that was copied from Markdown
 _SAMPLE = 200  # lines
-_COMMENT = ("#", "%", "//")
+COMMENT = ("#", "%", "//")
+_WITH_DICTIONARY = re.compile(r"^(\S+ \S+) \{.*\}$", re.MULTILINE)
 
 
 def named_separator(given: str) -> str:
@@ -33,16 +35,28 @@ def lines_of(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
 
 
+def without_dictionaries(name: str, text: str) -> tuple[str, list[str]]:
+    """networkx ends each line of an edge list with a Python dictionary, which is never evaluated."""
+    if not _WITH_DICTIONARY.match(text):
+        return text, []
+    notes = [f"The attributes in braces in {name}, weights included, are not used."] * ("{'" in text)
+    return _WITH_DICTIONARY.sub(r"\1", text), notes
+
+
 def find_separator(text: str) -> str:
     """The separator that gives most of the first lines the same number of cells."""
-    lines = list(islice((line for line in lines_of(text) if line.strip()), _SAMPLE))
+    lines = list(
+        islice((line for line in lines_of(text) if line.strip() and not line.startswith(FENCE)), _SAMPLE)
+    )
     if lines and (declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE)):
         return declared[1]
-    lines = [line for line in lines if not line.startswith(_COMMENT)] or lines
+    lines = [line for line in lines if not line.startswith(COMMENT)] or lines
     fits = {separator: _fit(lines, separator) for separator in SEPARATORS}
     best = max(fits, key=lambda separator: fits[separator])
     spaced = _fit(lines, SPACES)
-    if fits[best][0] >= 0.5:
+    has_decimal_commas = best == "," and not any(re.search(r"(?<![0-9]),|,(?![0-9])", line) for line in lines)
+    has_some_tabs = best == "\t" and fits[best][0] < 1
+    if fits[best][0] >= 0.5 and not (spaced[0] == 1 and (has_decimal_commas or has_some_tabs)):
         return best
     # One column of names such as "Ann Lee" is told from two by its header, which has no space.
     is_titled = spaced[0] > 0.5 and len(lines[0].split()) > spaced[1]

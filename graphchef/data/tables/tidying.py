@@ -7,6 +7,8 @@ import re
 import numpy as np
 
 from graphchef.arrays import Array
+from graphchef.data.tables.cells import MISSING
+from graphchef.data.tables.numbers import is_number
 from graphchef.data.tables.table import Table
 from graphchef.errors import GraphChefError
 
@@ -14,6 +16,7 @@ _UNNAMED = re.compile(r"|Unnamed: [0-9]+(\.[0-9]+)?")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|\(?[0-9,]+ rows?( affected)?\)?", re.IGNORECASE)
 _GUARDED = re.compile(r"^(?:=\"(.*)\"|'([-=+@].*|[0-9]+))$", re.MULTILINE)  # kept as text in a spreadsheet
 _MOST_FOOTER_ROWS = 5
+_SAMPLE = 50  # rows
 
 
 def tidy(name: str, header: list[str] | None, cells: list[Array], lines: Array, *, is_file: bool) -> Table:
@@ -56,11 +59,23 @@ def _data_rows(
     if len(repeats):
         kept[repeats] = False
         notes.append(f"Repeats of the header in {name}, passed over: {len(repeats):,}.")
+    if len(lines) > 2 and _holds_units([each[:_SAMPLE].tolist() for each in cells]):
+        kept[0] = False
+        notes.append(f"Passed over line {lines[0]:,} of {name}, which seems to hold units.")
     if (end := _end_of_data(cells, lines)) < len(lines):
         kept[end:] = False
         text = next(each[end] for each in cells if each[end])
         notes.append(f"Passed over the end of {name}, from {text[:40]!r} on line {lines[end]:,}.")
     return kept, notes
+
+
+def _holds_units(columns: list[list[str]]) -> bool:
+    """Whether the first row has something only above numbers, and there a word without digits."""
+    filled = [(first, [cell for cell in rest if cell not in MISSING]) for first, *rest in columns if first]
+    return len(columns) > 1 and all(
+        not re.match(r"\W*[0-9]", first) and first not in MISSING and below and all(map(is_number, below))
+        for first, below in filled
+    )
 
 
 def _end_of_data(cells: list[Array], lines: Array) -> int:

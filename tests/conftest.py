@@ -1,8 +1,11 @@
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from graphchef.errors import GraphChefError
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -17,3 +20,16 @@ def real_data():
     if not folder:
         pytest.skip("needs the public datasets: set GRAPHCHEF_DATA to their folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def refused():
+    """Like `pytest.raises`, for a one-line GraphChefError."""
+
+    @contextmanager
+    def check(pattern):
+        with pytest.raises(GraphChefError, match=pattern) as caught:
+            yield
+        assert "\n" not in str(caught.value)
+
+    return check

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from graphchef.arrays import Array, Sparse
 from graphchef.data.graphs import Column, Graphs, natural_order
-from graphchef.data.remembering import PASSING
+from graphchef.data.remembering import LOST_DIRECTION, PASSING
 from graphchef.errors import GraphChefError, listing, warn
 
 Kind = Literal["numeric", "boolean", "categorical"]
@@ -105,6 +105,11 @@ class Encoding:
                 warn(
                     f"The training data had only 0 and 1 for {feature.name!r}; a value over 0.5 counts as 1."
                 )
+        if self.directed and LOST_DIRECTION in graphs.reading:
+            raise GraphChefError(
+                f"The recipe is for directed edges, but {graphs.name} was loaded without their direction. "
+                "Load it with directed=True, or give the recipe its path."
+            )
         if self.directed and not graphs.directed and graphs.edges.size:
             warn(
                 f"The recipe is for directed edges, but {graphs.name} is undirected; each counts both ways. "
@@ -118,7 +123,8 @@ class Encoding:
             unseen = [name for name in _categories_in(column) if name not in feature.categories]
             is_foreign = len(unseen) > 1 and not set(feature.categories) & set(column.categories or ())
             # A few rows of a table may all be new. Codes in a file without names are another dataset's.
-            if is_foreign and not (graphs.reading and (column.values >= 0).sum() <= FEW_ROWS):
+            is_table = "target" in dict(self.reading) or bool(graphs.spare)
+            if is_foreign and not (is_table and (column.values >= 0).sum() <= FEW_ROWS):
                 raise GraphChefError(
                     f"The recipe knows {feature.name!r} as {listing(feature.categories)}, but {graphs.name} "
                     f"has {listing(unseen)}. Give it data like that it was cooked from."

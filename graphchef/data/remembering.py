@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from graphchef.data.encoding import Encoding
 
-# Keys of `Graphs.reading` that speak of one file's labels, and that a recipe does not keep.
+# Keys of `Graphs.reading` that speak of one file only, and that a recipe does not keep.
 NO_TARGET = "no target"  # why there are no labels, with the remedy
 GUESSED_TARGET = "guessed target"
-PASSING = (NO_TARGET, GUESSED_TARGET)
+LOST_DIRECTION = "lost direction"  # the file's edges had one, and nobody asked for it
+PASSING = (NO_TARGET, GUESSED_TARGET, LOST_DIRECTION)
 OF_ENCODING = ("features", "classes")  # keys that `remembered_by` fills with JSON
 
 

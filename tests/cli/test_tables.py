@@ -47,6 +47,7 @@ def test_new_files_need_no_flags_repeated(home, command, tmp_path):
 
 
 def test_a_run_finds_its_tables_from_another_folder(home, command):
+    assert command("distill", home / "run").status == 0
     assert command("prune", home / "run").status == 0
 
 

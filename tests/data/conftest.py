@@ -1,11 +1,9 @@
 import zipfile
-from contextlib import contextmanager
 
 import networkx as nx
 import pytest
 
 from graphchef.data import store
-from graphchef.errors import GraphChefError
 
 TOY = {
     "A": "1, 2\n2, 1\n2, 3\n3, 2\n4, 5\n5, 4\n6, 7\n7, 6\n",
@@ -23,19 +21,6 @@ def no_downloads(request, tmp_path, monkeypatch):
     monkeypatch.setenv("GRAPHCHEF_CACHE", str(tmp_path / "cache"))
     if "server" not in request.fixturenames:
         monkeypatch.setattr(store, "download", lambda *_: pytest.fail("tried to download"))
-
-
-@pytest.fixture(scope="session")
-def refused():
-    """Like `pytest.raises`, for a one-line GraphChefError."""
-
-    @contextmanager
-    def check(pattern):
-        with pytest.raises(GraphChefError, match=pattern) as caught:
-            yield
-        assert "\n" not in str(caught.value)
-
-    return check
 
 
 @pytest.fixture

@@ -1,8 +1,4 @@
-from contextlib import contextmanager
-
 import pytest
-
-from graphchef.errors import GraphChefError
 
 
 @pytest.fixture
@@ -12,16 +8,3 @@ def write(tmp_path):
         return tmp_path / name
 
     return write
-
-
-@pytest.fixture(scope="session")
-def refused():
-    """Like `pytest.raises`, for a one-line GraphChefError."""
-
-    @contextmanager
-    def check(pattern):
-        with pytest.raises(GraphChefError, match=pattern) as caught:
-            yield
-        assert "\n" not in str(caught.value)
-
-    return check

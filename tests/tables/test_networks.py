@@ -62,6 +62,24 @@ def test_three_columns_of_nodes_need_the_flags(load, refused):
         load(edges="via,idol,fan\nc,b,a\nd,c,b\nb,a,d\n")
 
 
+@pytest.mark.parametrize(
+    ("nodes", "edges", "message"),
+    [
+        (NODES, ",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n", "adjacency matrix"),
+        ("id,k\n0,x\n1,y\n2,x\n", "0,1,0\n1,0,1\n0,1,0\n", "adjacency matrix"),
+        (NODES, "a,b,c,d\nb,c\nc,d\n", "different numbers of nodes"),
+        ("a,x\nb,y\nc,y\nd,z\n", EDGES, "'a', which was taken for a heading.*--no-header"),
+    ],
+)
+def test_other_layouts_are_not_misread(load, refused, nodes, edges, message):
+    with refused(message):
+        load(nodes, edges)
+
+
+def test_an_edge_table_that_pandas_saved_without_names(load):
+    assert links(load("id,k\n0,x\n1,y\n2,x\n", ",0,1\n0,1,2\n1,2,0\n")) == {("1", "2"), ("2", "0")}
+
+
 def test_ids_stay_text(load):
     graphs = load("id,k\n007,x\n7,y\nNA,x\nNew York,y\n", 'from,to\n"007",7\nNA,"New York"\n')
     assert links(graphs) == {("007", "7"), ("NA", "New York")}
@@ -168,8 +186,13 @@ def test_graph_labels_may_have_a_table_of_their_own(load, write, refused):
         graphs = load(MANY, MANY_EDGES, graph_labels=labels, target="toxic")
     assert graphs.y.tolist() == [None, "yes"]
     assert [column.name for column in graphs.columns] == ["atom"]
-    with refused("two rows for the graph 'g2'"):
+    with refused("'y' differs inside the graph 'g2'"):
         load(MANY, MANY_EDGES, graph_labels=write("labels.csv", "graph_id,y\ng2,1\ng2,0\n"))
+
+
+def test_graph_labels_may_stand_beside_the_edges(load):
+    edges = "graph_id,from,to,y\ng2,3,1,0\ng1,1,2,1\ng2,1,2,0\n"
+    assert load(MANY, edges, target="y").y.tolist() == [1, 0]
 
 
 def test_many_graphs_in_one_edge_table(write):

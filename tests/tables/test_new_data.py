@@ -1,6 +1,7 @@
 """A recipe reads new files as it read those it was cooked from, whether it loads them or the user does."""
 
 import csv
+import gzip
 import io
 import json
 
@@ -108,6 +109,7 @@ def test_the_ends_that_the_user_names_win_and_a_wrong_guess_is_refused(cook, wri
         recipe.predict(graphchef.load(nodes, edges=write("e.csv", "from,to,fan,idol\na,b,c,d\n")))
 
 
+@pytest.mark.filterwarnings("ignore:.*has no edges")
 def test_new_nodes_may_have_no_edges(cook, passing):
     recipe = cook(FeatureIn("grade", frozenset({"2"})), directed=True, edge_type="kind")
     assert passing(recipe, FOUR, "fan,idol,kind\n") == ["c"]
@@ -119,6 +121,16 @@ def test_selected_and_joined_graphs_keep_their_direction(write):
     recipe = Recipe("graph", ("x",), (1.0,), Encoding(directed=True), (), ClassLeaf((1,), 1))
     again = recipe.fitting(graphchef.load([graphs[1], graphs[0]]))
     assert again.node_ids[again.edges].T.tolist() == [["c", "d"], ["b", "a"]]
+
+
+def test_a_direction_that_loading_dropped_is_refused(tmp_path, refused):
+    (raw := tmp_path / "cites" / "raw").mkdir(parents=True)
+    for name, text in {"edge": "1,0\n", "num-node-list": "2\n", "num-edge-list": "1\n"}.items():
+        (raw / f"{name}.csv.gz").write_bytes(gzip.compress(text.encode()))
+    recipe = Recipe("node", ("x",), (1.0,), Encoding(directed=True), (), ClassLeaf((1,), 1))
+    assert recipe.fitting(raw.parent).edges.tolist() == [[1], [0]]
+    with refused("loaded without their direction"):
+        recipe.fitting(graphchef.load(raw.parent))
 
 
 def test_target_and_threshold_are_remembered_for_scoring(cook, write):

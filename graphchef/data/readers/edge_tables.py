@@ -19,9 +19,9 @@ from graphchef.data.tables.cells import categories_of, distinct
 from graphchef.data.tables.classes import holds_measurements
 from graphchef.data.tables.kinds import Profile
 from graphchef.data.tables.numbers import is_number
-from graphchef.data.tables.reading import read_table
+from graphchef.data.tables.reading import HEADER_HINT, read_table
 from graphchef.data.tables.table import Table
-from graphchef.errors import GraphChefError, listing
+from graphchef.errors import GraphChefError, listing, warn
 
 MOST_EDGE_TYPES = 100
 _PAIRS = (
@@ -51,7 +51,9 @@ def read_edge_table(source: TableSource, options: Options, nodes: Candidates | N
 
     def is_header(cells: Sequence[str]) -> bool | None:
         given = {key_of(name) for name in (options.from_column, options.to_column) if name}
-        if named_ends(cells, surely=True) or given & set(map(key_of, cells)):
+        if named_ends(cells, surely=True) or (given and given <= set(map(key_of, cells))):
+            return True
+        if len(cells) > 2 and cells[0] == "" and all(cells[1:]):  # above an index
             return True
         if nodes is None:
             return None
@@ -60,6 +62,8 @@ def read_edge_table(source: TableSource, options: Options, nodes: Candidates | N
     is_file = isinstance(source, str | os.PathLike)
     if nodes is not None:
         table = read_table(source, options.for_second_table(), is_header=is_header, may_be_empty=True)
+        # --header speaks of the node table, so it is no remedy here.
+        table = replace(table, notes=tuple(note.replace(HEADER_HINT, "") for note in table.notes))
         return table if is_file else replace(table, name="the DataFrame of edges")
     table = read_table(source, options, is_header=is_header)
     if is_file and table.has_header and options.header is None and not is_header(table.names):
@@ -93,6 +97,9 @@ def find_ends(table: Table, options: Options, nodes: Candidates | None, graph: s
         raise GraphChefError(f"--from-column and --to-column both name {source!r}. Give two columns.")
     if source and target:
         return EdgeTable(table, source, target, ())
+    _refuse_matrix(table)
+    if not len(table) and not options.remembered:
+        warn(f"{table.name} has no edges below its first row, {listing(table.names)}.")
     free = [name for name in table.names if name not in (graph, table.get(options.edge_type))]
     one, other = (table.get(options.remembered.get(key)) for key in ("from_column", "to_column"))
     named = (one, other) if one and other and table.has_header else _named_and_fitting(table, free, nodes)
@@ -106,6 +113,21 @@ def find_ends(table: Table, options: Options, nodes: Candidates | None, graph: s
     is_plain = pair == named or not table.has_header
     note = f"Edges go from {pair[0]!r} to {pair[1]!r}; --from-column and --to-column name others."
     return EdgeTable(table, *pair, () if is_plain else (note,))
+
+
+def _refuse_matrix(table: Table) -> None:
+    """An adjacency matrix is square but for any column of names, with one value down its diagonal."""
+    n = len(table)
+    if n < 3 or len(table.names) - n not in (0, 1) or named_ends(table.names, surely=True):
+        return
+    square = [table.cells(name) for name in table.names[-n:]]
+    is_numeric = all(is_number(cell) for cells in square for cell in set(cells) if cell)
+    is_plain = n > 4 or set(np.concatenate(square)) <= {"0", "1", ""}
+    if is_numeric and is_plain and len({cells[row] for row, cells in enumerate(square)}) == 1:
+        raise GraphChefError(
+            f"{table.name} looks like an adjacency matrix. Give a row for each edge or, if it has one "
+            "already, name --from-column and --to-column."
+        )
 
 
 def _named_and_fitting(table: Table, free: list[str], nodes: Candidates | None) -> tuple[str, str] | None:
@@ -131,6 +153,11 @@ def _by_content(
     fitting = free if len(free) == 2 else [name for name in free if not _NO_END.fullmatch(key_of(name))]
     if nodes and len(fitting) > 2:
         fitting = [name for name in fitting if _share(table, name, nodes) > 0.5]
+    if not table.has_header and any((table.cells(name) == "").any() for name in fitting[2:]) and nodes:
+        raise GraphChefError(
+            f"The rows of {table.name} list different numbers of nodes. Give a row for each edge or, if it "
+            "has one already, name --from-column 'column 1' and --to-column 'column 2'."
+        )
     if given is None and not (table.has_header and len(table)):
         fitting = fitting[:2] if len(fitting) > 1 else free[:2]
     if len(fitting) != 2 or given not in (None, *fitting):

@@ -9,7 +9,7 @@ import numpy as np
 from graphchef.arrays import Array
 from graphchef.data.graphs import UNLABELLED, UNUSED
 from graphchef.data.names import key_of
-from graphchef.data.options import Options, TableSource
+from graphchef.data.options import Options
 from graphchef.data.readers.node_ids import candidates_in, ids_in, look_up
 from graphchef.data.tables.cells import MISSING, distinct
 from graphchef.data.tables.labels import TARGET_NAMES, Labelling, read_labels
@@ -48,15 +48,21 @@ def find_membership(table: Table, options: Options) -> Membership | None:
 
 
 def graph_labelling(
-    table: Table, graphs: Membership, options: Options, reserved: list[str]
+    table: Table, graphs: Membership, options: Options, reserved: list[str], edges: Table | None = None
 ) -> Labelling | None:
-    """The graphs' labels, or None if it is the nodes that have labels."""
+    """The graphs' labels, or None if it is the nodes that have labels. `edges` has graph ids too."""
     if options.task == "node" and options.graph_labels is None:
         return None
     if options.graph_labels is not None:
-        return _from_own_table(options.graph_labels, table, graphs, options)
-    shared, mixed = _shared_columns(table, graphs, reserved)
+        own = read_table(options.graph_labels, options.for_second_table())
+        found = _from_own_table(own, table, graphs, options)
+        unused = [name for name in own.names if name not in found.used]
+        notes = [f"Columns of {own.name} not used: {listing(unused)}."] * bool(unused)
+        return _in_terms_of(table, replace(found, notes=(*own.notes, *found.notes, *notes)))
     named = options.target or options.remembered.get("target")
+    if edges and edges.get(named) and not table.get(named):
+        return _in_terms_of(table, _from_own_table(edges, table, graphs, options))
+    shared, mixed = _shared_columns(table, graphs, reserved)
     if named is None and not any(key_of(name) in TARGET_NAMES for name in shared.names):
         named = next((name for name in mixed if key_of(name) in TARGET_NAMES), None)
     target = table.get(named)
@@ -67,20 +73,29 @@ def graph_labelling(
                 "nodes are classified. To classify the graphs, give each one value."
             )
         return None
-    for name in (target, table.get(options.split_column), table.get(options.group)):
-        if name is not None and name in mixed:
+    for name in options.ignore:
+        table.find(name, "--ignore")
+    return _of_graphs(
+        table, shared, mixed, replace(options, target=options.target or (target if target in mixed else None))
+    )
+
+
+def _of_graphs(table: Table, shared: Table, mixed: dict[str, list[str]], options: Options) -> Labelling:
+    """The labels in `shared`, once no column with a job is among those of `table` that are `mixed`."""
+    jobs = {"--target": options.target, "--split-column": options.split_column, "--group": options.group}
+    for name in (table.find(given, flag) for flag, given in jobs.items() if given):
+        if name in mixed:
             raise GraphChefError(
                 f"{name!r} differs inside the graph {mixed[name][0]!r} of {table.name}. "
                 "Give each graph one value."
             )
-    for name, flag in ((options.target, "--target"), *((each, "--ignore") for each in options.ignore)):
-        if name is not None:
-            table.find(name, flag)
-    return read_labels(shared, _ignoring_within(shared, options), reserved=())
+    ignore = tuple(name for name in options.ignore if shared.get(name))
+    return read_labels(shared, replace(options, ignore=ignore), reserved=())
 
 
-def _ignoring_within(table: Table, options: Options) -> Options:
-    return replace(options, ignore=tuple(name for name in options.ignore if table.get(name)))
+def _in_terms_of(nodes: Table, found: Labelling) -> Labelling:
+    """A copy of the target in the node table counts as used, since it would give the labels away."""
+    return replace(found, used=tuple(copy for name in found.used if (copy := nodes.get(name))))
 
 
 def _shared_columns(
@@ -101,35 +116,30 @@ def _shared_columns(
     return replace(table.take(first_rows), columns=shared), mixed
 
 
-def _from_own_table(source: TableSource, nodes: Table, graphs: Membership, options: Options) -> Labelling:
-    table = read_table(source, options.for_second_table())
+def _from_own_table(table: Table, nodes: Table, graphs: Membership, options: Options) -> Labelling:
+    """A graph may have several rows there, if they agree."""
     column = table.get(graphs.column) or candidates_in(table, None, [table.get(options.target)]).referred_to(
         graphs.ids, nodes.name, f"the heading {graphs.column!r}"
     )
-    graph_of_row = look_up(ids_in(table, column), graphs.ids, table.name)
-    known = np.flatnonzero(graph_of_row >= 0)
-    if len(known) < len(table):
-        unknown = ids_in(table, column)[graph_of_row < 0]
-        problem = f"{table.name} has rows for graphs that {nodes.name} lacks: {listing(unknown, most=3)}"
-        if not len(known):
-            raise GraphChefError(f"{problem}. Check that the files belong together.")
-        warn(f"{problem}. They are left out.")
-    if (twice := np.bincount(graph_of_row[known]) > 1).any():
-        raise GraphChefError(
-            f"{table.name} has two rows for the graph {graphs.ids[twice.argmax()]!r}. Keep one."
-        )
     for name in options.ignore:
         if not table.get(name):
             nodes.find(name, "--ignore")
-    found = read_labels(table.take(known), _ignoring_within(table, options), reserved=[column])
-    notes = [*table.notes, *found.notes]
-    if unused := [name for name in table.names if name not in (column, *found.used)]:
-        notes.append(f"Columns of {table.name} not used: {listing(unused)}.")
-    if n_without := len(graphs.ids) - len(known):
-        notes.append(f"Graphs without a row in {table.name}, unlabelled: {n_without:,}.")
-    # A copy of the target in the node table would give the labels away.
-    copies = tuple(copy for name in found.used if (copy := nodes.get(name)))
-    return replace(_spread(found, graph_of_row[known], len(graphs.ids)), used=copies, notes=tuple(notes))
+    graph_of_row = look_up(ids_in(table, column), graphs.ids, table.name)
+    if not (is_known := graph_of_row >= 0).all():
+        unknown = distinct(ids_in(table, column)[~is_known])[1]
+        problem = f"{table.name} has rows for graphs that {nodes.name} lacks: {listing(unknown, most=3)}"
+        if not is_known.any():
+            raise GraphChefError(f"{problem}. Check that the files belong together.")
+        warn(f"{problem}. They are left out.")
+    present, of_row = np.unique(graph_of_row[is_known], return_inverse=True)
+    own = Membership(column, of_row, [graphs.ids[graph] for graph in present])
+    shared, mixed = _shared_columns(table.take(is_known), own, [column])
+    if options.target is None and mixed and not shared.names:
+        options = replace(options, target=next(iter(mixed)))
+    found = _spread(_of_graphs(table, shared, mixed, options), present, len(graphs.ids))
+    n_without = len(graphs.ids) - len(present)
+    notes = [f"Graphs without a row in {table.name}, unlabelled: {n_without:,}."] * bool(n_without)
+    return replace(found, used=(column, *found.used), notes=(*found.notes, *notes))
 
 
 def _spread(found: Labelling, graph_of_row: Array, n_graphs: int) -> Labelling:

@@ -20,6 +20,7 @@ from graphchef.errors import GraphChefError, listing, warn
 INDEX = "(index)"  # stands for `Table.index` where a column's name is expected
 _SURE_NAMES = ("id", "node", "nodeid", "name", "nodename")
 _EXPONENT = re.compile(r"[1-9](\.[0-9]+)?[eE]\+[0-9]{2}")
+_MANY_COLUMNS = 20
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '][0-9]{3})+")
 
 
@@ -42,10 +43,13 @@ def loosely(text: str) -> str:
 def ids_in(table: Table, name: str) -> Array:
     """The column's cells, but 1 for 1.0 if all are whole numbers."""
     cells = table.index if name == INDEX and table.index is not None else table.cells(name)
+    if all(map(str.isdecimal, cells)) or not all(
+        plain(cell).lstrip("-").isdecimal() for cell in cells if cell
+    ):
+        return cells
     codes, texts = distinct(cells)
     whole = [plain(text) for text in texts]
-    is_whole = all(text.lstrip("-").isdecimal() for text in whole if text) and len(set(whole)) == len(texts)
-    return np.array(whole, dtype=object)[codes] if is_whole else cells
+    return np.array(whole, dtype=object)[codes] if len(set(whole)) == len(texts) else cells
 
 
 def look_up(cells: Array, ids: Sequence[str], where: str) -> Array:
@@ -140,9 +144,19 @@ def _name_rank(name: str) -> int:
     return -1 if name == INDEX else 0
 
 
+def _has_fractions(table: Table, name: str) -> bool:
+    return any(re.fullmatch(r"-?[0-9]*[.,][0-9]+", plain(cell)) for cell in table.cells(name)[:20])
+
+
 def candidates_in(
     table: Table, named: str | None, others: Collection[str | None], within: Array | None = None
 ) -> Candidates:
     """The `named` column alone, or else any but the `others`."""
     names = [name for name in (*table.names, *[INDEX] * (table.index is not None)) if name not in others]
+    if len(names) > _MANY_COLUMNS:  # to compare them all with the edges would take longer than reading them
+        names = [
+            name
+            for name in names
+            if name in (*names[:2], INDEX) or is_id_name(name) or not _has_fractions(table, name)
+        ]
     return Candidates(table, [named] if named else names, within)

@@ -40,6 +40,8 @@ class _Network:
 def read_node_table(table: Table, edge_source: TableSource, options: Options) -> Graphs:
     graphs = find_membership(table, options)
     column, edges, edge_graph = _id_column_and_edges(table, edge_source, options, graphs)
+    ignore = tuple(name for name in options.ignore if table.get(name) or not edges.table.get(name))
+    options = replace(options, ignore=ignore)  # an edge column is no feature in any case
     with progress.bar("Matching edges to nodes", 3) as advance:
         rows, left_out = _distinct_nodes(table, column, graphs if edge_graph else None, edges.table)
         if left_out:
@@ -48,7 +50,9 @@ def read_node_table(table: Table, edge_source: TableSource, options: Options) ->
         network = _network_of_nodes(table, column, graphs, edges, edge_graph, options)
         advance(1)
         reserved = [column, *([graphs.column] if graphs else [])]
-        of_graphs = graphs and graph_labelling(table, graphs, options, reserved)
+        of_graphs = graphs and graph_labelling(
+            table, graphs, options, reserved, edges.table if edge_graph else None
+        )
         labelling = of_graphs or read_labels(table, options, reserved=reserved)
         free = [name for name in table.names if name not in (*reserved, *labelling.used)]
         features = read_features(table, free, options)
@@ -90,7 +94,14 @@ def _id_column_and_edges(
     edge_graph = edge_table.get(graphs.column) if graphs else None
     edges = find_ends(edge_table, options, candidates, edge_graph)
     references = [text for text in distinct(edges.ends.ravel())[1] if text]
-    return named or candidates.referred_to(references, edge_table.name, "--id-column"), edges, edge_graph
+    column = named or candidates.referred_to(references, edge_table.name, "--id-column")
+    is_guessed = table.has_header and options.header is None and not named
+    if is_guessed and column in references and column not in candidates.values[column]:
+        raise GraphChefError(
+            f"The edges name {column!r}, which was taken for a heading of {table.name}. "
+            "Give --no-header if its first row is a node, and --header if not."
+        )
+    return column, edges, edge_graph
 
 
 def _distinct_nodes(

@@ -11,6 +11,7 @@ from graphchef.data.options import OF_ANY_GRAPHS, OF_EDGES, OF_FILE, OF_LABELS, 
 from graphchef.data.readers import planetoid, tu
 from graphchef.data.readers.failures import decoding
 from graphchef.data.readers.npz import read_npz
+from graphchef.data.remembering import LOST_DIRECTION
 from graphchef.errors import GraphChefError, listing
 
 FORMATS = (
@@ -64,7 +65,9 @@ def _read_collection(path: Path, options: Options) -> Graphs | None:
     for is_laid_out, read in ((ogb.is_ogb, ogb.read_ogb), (dig.is_dig, dig.read_dig)):
         if is_laid_out(path):
             options.allow(OF_ANY_GRAPHS, f"the dataset {path.name}")
-            return read(path, replace(options.with_remembered_direction(), positive=None, ignore=()))
+            graphs = read(path, replace(options.with_remembered_direction(), positive=None, ignore=()))
+            is_lost = options.directed is None and not graphs.directed
+            return replace(graphs, reading={**graphs.reading, LOST_DIRECTION: "yes"}) if is_lost else graphs
     return None
 
 

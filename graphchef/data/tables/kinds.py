@@ -64,12 +64,23 @@ class Profile:
     @cached_property
     def numbers(self) -> Array:
         """Per text, its value or NaN. Raises if the decimal mark is in doubt."""
-        return numbers_of(self.texts, settler(self.table, self.name, self.decimal))
+        values, is_in_doubt = self._as_if_points
+        return numbers_of(self.texts, settler(self.table, self.name, self.decimal)) if is_in_doubt else values
+
+    @cached_property
+    def _as_if_points(self) -> tuple[Array, bool]:
+        doubts: list[str] = []
+
+        def assume(text: str) -> str:
+            doubts.append(text)
+            return "."
+
+        return numbers_of(self.texts, assume), bool(doubts)
 
     @cached_property
     def is_number(self) -> Array:
         """Per text."""
-        return ~np.isnan(numbers_of(self.texts, lambda _: "."))
+        return ~np.isnan(self._as_if_points[0])
 
     @cached_property
     def strays(self) -> list[int]:

@@ -36,6 +36,7 @@ from graphchef.data.tables.tidying import tidy
 from graphchef.data.tables.workbooks import file_and_sheet, sheet_rows
 from graphchef.errors import GraphChefError
 
+HEADER_HINT = "; --header says otherwise"
 _SAMPLE, _BATCH = 200, 250  # rows
 _DECIMALS = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -157,7 +158,7 @@ def _gather(
     if skipped := layout.above - (names is not None):
         notes.append(f"Lines above the table in {name}, passed over: {skipped:,}.")
     if names is None and header is None:
-        notes.append(f"{name} has no header, so its first row is data; --header says otherwise.")
+        notes.append(f"{name} has no header, so its first row is data{HEADER_HINT}.")
     if separator and (short := np.intersect1d(short, table.lines).tolist()):
         notes.append(
             f"Rows of {name} that end early, and count as empty from there: {len(short):,} "

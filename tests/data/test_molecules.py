@@ -324,3 +324,11 @@ def test_tox21_by_name(real_data):
     assert (graphs.name, len(graphs), graphs.skipped, graphs.groups) == ("Tox21", 7823, 8, None)
     assert graphs.class_counts[1] == 768
     assert (graphs.n_nodes / 7823, graphs.n_edges / 7823) == pytest.approx((18.57, 19.29), abs=0.005)
+
+
+@pytest.mark.parametrize("text", ["CCO\n", "CC(=O)O,acetic acid\n", "ethanol;CCO"])
+def test_a_table_of_one_molecule_needs_no_header(tmp_path, text):
+    (tmp_path / "one.csv").write_text(text)
+    graphs = load(tmp_path / "one.csv")
+    assert len(graphs) == 1
+    assert graphs.smiles[0] in text

@@ -65,12 +65,22 @@ def read_edge_table(source: TableSource, options: Options, nodes: Candidates | N
         # --header speaks of the node table, so it is no remedy here.
         table = replace(table, notes=tuple(note.replace(HEADER_HINT, "") for note in table.notes))
         return table if is_file else replace(table, name="the DataFrame of edges")
-    table = read_table(source, options, is_header=is_header)
+    table = read_table(source, options, is_header=is_header, may_be_empty=True)
+    if not len(table):  # with no row to compare it with, only its content can show that a row is data
+        return read_table(
+            source, options, is_header=lambda cells: is_header(cells) or _heads_molecules(cells)
+        )
     if is_file and table.has_header and options.header is None and not is_header(table.names):
         ends = [table.cells(name) for name in table.names[:2]]
         if any((cells == name).any() for cells in ends for name in table.names[:2]):
             return read_table(source, options, is_header=lambda _: False)
     return table
+
+
+def _heads_molecules(cells: Sequence[str]) -> bool | None:
+    from graphchef.data.readers.molecules import is_header
+
+    return is_header(cells)
 
 
 def named_ends(names: Sequence[str], *, surely: bool = False) -> tuple[str, str] | None:

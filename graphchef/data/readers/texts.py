@@ -10,7 +10,7 @@ from graphchef.data.options import Options
 from graphchef.data.readers.archives import open_limited
 from graphchef.data.readers.failures import decoding
 from graphchef.data.tables.decoding import decode
-from graphchef.data.tables.reading import _decimal
+from graphchef.data.tables.reading import given_decimal
 from graphchef.data.tables.table import Table
 
 
@@ -21,4 +21,4 @@ def read_text(path: Path, options: Options) -> tuple[str, list[str]]:
 
 
 def with_reading(table: Table, options: Options, notes: Sequence[str] = ()) -> Table:
-    return replace(table, notes=(*notes, *table.notes), given_decimal=_decimal(options))
+    return replace(table, notes=(*notes, *table.notes), given_decimal=given_decimal(options))

@@ -55,7 +55,7 @@ def read_table(
     if not len(table) and not may_be_empty:
         remedy = "Add some, or give --no-header if that row is data." if is_file else "Add some."
         raise GraphChefError(f"{table.name} has no rows below its header. {remedy}")
-    return replace(table, given_decimal=_decimal(options))
+    return replace(table, given_decimal=given_decimal(options))
 
 
 def _from_file(given: str | os.PathLike[str], options: Options, is_header: IsHeader | None) -> Table:
@@ -81,7 +81,7 @@ def _separator(text: str, options: Options) -> str:
     return given if given and (is_alone or given in text) else find_separator(text)
 
 
-def _decimal(options: Options) -> str | None:
+def given_decimal(options: Options) -> str | None:
     if options.decimal is not None and options.decimal.lower() not in _DECIMALS:
         raise GraphChefError(f"{options.decimal!r} is no decimal mark. Give --decimal point or comma.")
     return options.decimal and _DECIMALS[options.decimal.lower()]

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from graphchef.arrays import Array
+from graphchef.data.checksums import checksums
 from graphchef.data.formulas import as_text
 from graphchef.data.graphs import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Graphs
 from graphchef.data.options import Options
@@ -25,7 +26,10 @@ _REMEDY = "Use a split with the data that it was made for."
 
 
 def split_csv(graphs: Graphs, split: Split) -> str:
-    """A line per input row: row, id, split and a molecule's SMILES. A row in no part is "unused"."""
+    """A line per input row: row, id, split and a molecule's SMILES. A row in no part is "unused".
+
+    Serial ids fit any data of their length, so they come with a checksum of each instance's edges.
+    """
     described = _described(graphs)
     parts = np.full(len(described["id"]), "unused", object)
     for part in PARTS:
@@ -68,11 +72,20 @@ def _described(graphs: Graphs) -> dict[str, Array]:
     columns = {"id": (graphs.ids, [each.id for each in graphs.left_out])}
     if graphs.smiles is not None:
         columns["smiles"] = (graphs.smiles, [each.text for each in graphs.left_out])
+    elif _is_serial(graphs.ids):
+        columns["checksum"] = (checksums(graphs), [""] * graphs.skipped)
     order = np.argsort([*_rows_of(graphs), *(each.row for each in graphs.left_out)])
     return {
         name: np.array([*map(str, kept.tolist()), *left_out], object)[order]
         for name, (kept, left_out) in columns.items()
     }
+
+
+def _is_serial(ids: Array) -> bool:
+    if ids.dtype.kind in "iu":
+        return True
+    numbers = set(map(str, ids.tolist()))
+    return any(numbers == set(map(str, range(first, first + len(ids)))) for first in (0, 1))
 
 
 def _from_csv(graphs: Graphs, file: Path) -> Array:

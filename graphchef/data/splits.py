@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
 from graphchef.arrays import Array
 from graphchef.data.graphs import TEST, TRAIN, UNLABELLED, VALIDATION, Graphs
 from graphchef.data.grouping import count_divided, group_folds, set_groups_aside
+from graphchef.data.loading import load
 from graphchef.errors import GraphChefError, listing, warn
 
 TEST_SHARE = 0.1
@@ -33,13 +36,22 @@ class Split:
             object.__setattr__(self, part, positions)
 
     @classmethod
-    def random(cls, graphs: Graphs, *, seed: int = 0, test: float = TEST_SHARE) -> Split:
-        """A stratified split of what has a label, with the share `test` held out. Groups stay whole."""
-        if not 0 <= test < 1:
-            raise GraphChefError(f"The test share must be at least 0 and below 1, not {test}.")
-        require_classes(graphs)
-        rest, held = _divide(graphs, np.flatnonzero(graphs.labels != UNLABELLED), test, seed)
-        return cls.around(graphs, rest, held, seed)
+    def random(cls, graphs: Any, *, seed: int = 0, test: float = TEST_SHARE) -> Split:
+        """A stratified split of what has a label, with the share `test` held out. Groups stay whole.
+
+        `graphs` is a `Graphs`, or anything that `graphchef.load` reads.
+        """
+        if not isinstance(test, Real) or not 0 <= test < 1:
+            raise GraphChefError(f"The test share must be a number, at least 0 and below 1, not {test}.")
+        require_classes(graphs := _loaded(graphs))
+        labelled = np.flatnonzero(graphs.labels != UNLABELLED)
+        split = cls.around(graphs, *_divide(graphs, labelled, test, seed), seed)
+        if not len(split.validation) and len(cls.around(graphs, labelled, labelled[:0], seed).validation):
+            raise GraphChefError(
+                f"A test share of {test:g} leaves only {len(split.train):,} of the {len(labelled):,} "
+                f"labelled {graphs.task}s to train and validate. Lower it with --test-share."
+            )
+        return split
 
     @classmethod
     def around(cls, graphs: Graphs, rest: Array, test: Array, seed: int) -> Split:
@@ -47,9 +59,9 @@ class Split:
         return cls(*_divide(graphs, rest, VALIDATION_SHARE, seed), test)
 
     @classmethod
-    def given(cls, graphs: Graphs, *, seed: int = 0) -> Split:
+    def given(cls, graphs: Any, *, seed: int = 0) -> Split:
         """The split that came with the data. Without a validation part, one is drawn from training."""
-        if graphs.given_split is None:
+        if (graphs := _loaded(graphs)).given_split is None:
             raise GraphChefError(f"{graphs.name} comes with no split of its own. Use a random one.")
         parts = np.where(graphs.labels == UNLABELLED, -1, graphs.given_split)
         train, validation, test = (np.flatnonzero(parts == part) for part in (TRAIN, VALIDATION, TEST))
@@ -79,7 +91,17 @@ class Split:
             )
 
 
+def _loaded(data: Any) -> Graphs:
+    return data if isinstance(data, Graphs) else load(data)
+
+
+def _check_seed(seed: object) -> None:
+    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**32:
+        raise GraphChefError(f"The seed must be a whole number from 0 to {2**32 - 1:,}, not {seed!r}.")
+
+
 def require_classes(graphs: Graphs) -> None:
+    graphs.check_target()
     present = [name for name, count in zip(graphs.classes, graphs.class_counts, strict=True) if count]
     if not present:
         raise GraphChefError(f"{graphs.name} has no labels. Label some {graphs.task}s with their classes.")
@@ -96,6 +118,7 @@ def warn_if_divided(graphs: Graphs, parts: list[Array]) -> None:
 
 
 def _divide(graphs: Graphs, pool: Array, share: float, seed: int) -> tuple[Array, Array]:
+    _check_seed(seed)
     if graphs.groups is None:
         return set_aside(graphs.labels, pool, share, seed)
     return set_groups_aside(graphs.labels, graphs.groups, pool, share, seed)
@@ -120,6 +143,9 @@ def folds_of(graphs: Graphs, folds: int, seed: int) -> list[Split]:
     from sklearn.model_selection import StratifiedKFold
 
     require_classes(graphs)
+    _check_seed(seed)
+    if not isinstance(folds, Integral):
+        raise GraphChefError(f"The number of folds must be a whole number, not {folds!r}.")
     if folds < 2:
         raise GraphChefError(f"Cross-validation needs at least 2 folds, not {folds}.")
     fewest, name = min(

@@ -95,3 +95,24 @@ def test_nodes_and_selections(tmp_path):
         split = Split.random(graphs)
         (tmp_path / "split.csv").write_text(split_csv(graphs, split), newline="")
         assert parts(read_split(graphs, tmp_path)) == parts(split)
+
+
+@pytest.mark.parametrize(("name", "sizes"), [("ba-2motifs", {"graphs": 20}), ("tree-cycles", {})])
+def test_serial_ids_do_not_make_another_dataset_fit(tmp_path, refused, name, sizes):
+    graphs, other = (load(name, seed=seed, sizes=sizes) for seed in (0, 1))
+    split = Split.random(graphs)
+    (tmp_path / "split.csv").write_text(split_csv(graphs, split), newline="")
+    assert parts(read_split(graphs.with_labels(np.roll(graphs.y, 1)), tmp_path)) == parts(split)
+    with refused("The checksum on line .* Use a split with the data that it was made for"):
+        read_split(other, tmp_path)
+
+
+def test_a_split_fits_its_data_however_the_edges_are_read(tmp_path):
+    nodes = pd.DataFrame({"id": range(1, 21), "label": ["a", "b"] * 10})
+    edges = pd.DataFrame({"from": [1, 2, 2, 3], "to": [2, 1, 3, 4], "kind": list("xyxy")})
+    graphs = load(nodes, edges=edges)
+    split = Split.random(graphs)
+    (tmp_path / "split.csv").write_text(split_csv(graphs, split), newline="")
+    assert parts(read_split(load(nodes, edges=edges, directed=True, edge_type="kind"), tmp_path)) == parts(
+        split
+    )

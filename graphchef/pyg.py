@@ -14,6 +14,7 @@ from torch_geometric.data.data import BaseData
 
 from graphchef.arrays import Array
 from graphchef.data.build import checked_edges, with_edge_type
+from graphchef.data.columns import labels_or_fault
 from graphchef.data.graphs import TEST, TRAIN, UNLABELLED, VALIDATION, Column, Graphs, Task
 from graphchef.data.readers.tensors import KEYS, MASKS, count_named, read_tensors
 from graphchef.errors import GraphChefError
@@ -29,32 +30,31 @@ def from_pyg(
     directed: bool | None = None,
     edge_type: str | None = None,
 ) -> Graphs:
-    """Read a Data, a Batch, a Dataset or a list of Data."""
+    """Read a Data, a Batch, a Dataset or a list of Data. `Graphs.check_target` raises any fault of y."""
     given = [data] if isinstance(data, BaseData) else list(data)
     items = [item for each in given for item in _unbatched(each)]
     if not items:
         raise GraphChefError(f"{name} has no graphs. Give data with at least one.")
-    parts = [_arrays_of(f"graph {index} of {name}", item) for index, item in enumerate(items)]
+    parts = [_arrays_of(f"graph {index} of {name}", item, task) for index, item in enumerate(items)]
     sizes = np.array([len(part["node_graph"]) for part in parts])
     starts = np.cumsum(sizes) - sizes
     for index, part in enumerate(parts):
         part["edge_index"] = part["edge_index"] + starts[index]
         part["node_graph"] += index
-    _fill_labels(parts, task)
+    y, _, fault = labels_or_fault(lambda: (_labels(name, parts, task), ()))
+    arrays = {
+        key: _stacked(name, key, parts) for key in KEYS if key != "y" and any(key in part for part in parts)
+    }
     graphs = read_tensors(
         name,
-        {key: _stacked(name, key, parts) for key in KEYS if any(key in part for part in parts)},
+        arrays if y is None else {**arrays, "y": y},
         n_nodes=int(sizes.sum()),
         n_graphs=len(parts),
         task=task,
         directed=directed,
         unused=sorted({key for item in items for key in item.to_dict()} - {*KEYS, *_BOOKKEEPING}),
     )
-    if task not in (None, graphs.task):
-        raise GraphChefError(
-            f"y of {name} has a class for each {graphs.task}, so the task cannot be {task!r}. "
-            f"Remove y, or give a class for each {task}."
-        )
+    graphs = replace(graphs, reading={**graphs.reading, **fault})
     if graphs.task == "graph":
         graphs = replace(graphs, node_ids=graphs.node_ids - starts[graphs.node_graph].astype(np.int32))
     return with_edge_type(graphs, edge_type)
@@ -120,7 +120,7 @@ def _array(value: Any) -> Array:
     return np.atleast_1d((dense.float() if dense.dtype == torch.bfloat16 else dense).numpy())
 
 
-def _arrays_of(where: str, data: Data) -> dict[str, Array]:
+def _arrays_of(where: str, data: Data, task: Task | None) -> dict[str, Array]:
     if "edge_index" not in data and ("adj_t" in data or "adj" in data):
         raise GraphChefError(f"The edges of {where} are a sparse matrix. Give them as edge_index.")
     arrays = {key: _array(data[key]) for key in KEYS if key in data}
@@ -130,7 +130,7 @@ def _arrays_of(where: str, data: Data) -> dict[str, Array]:
     elif sized := [len(_array(data[key])) for key in ("x", "pos") if key in data]:
         n_nodes = sized[0]
     else:
-        n_labels = len(arrays.get("y", ()))
+        n_labels = 0 if task == "graph" else len(arrays.get("y", ()))
         n_nodes = n_labels if n_labels > 1 else count_named(where, "edge_index", edges)
     if "x" in arrays and len(arrays["x"]) != n_nodes:
         raise GraphChefError(
@@ -140,9 +140,11 @@ def _arrays_of(where: str, data: Data) -> dict[str, Array]:
     return {**arrays, "edge_index": edges, "node_graph": np.zeros(n_nodes, np.int32)}
 
 
-def _fill_labels(parts: list[dict[str, Array]], task: Task | None) -> None:
-    """Check that each y is per graph or each is per node, and mark graphs without one as unlabelled."""
+def _labels(name: str, parts: list[dict[str, Array]], task: Task | None) -> Array | None:
+    """All the y in one, each per graph or each per node. A graph without one is unlabelled."""
     lengths = {(len(part["y"]), len(part["node_graph"])) for part in parts if "y" in part}
+    if not lengths:
+        return None
     per_graph = all(n_labels == 1 for n_labels, _ in lengths)
     per_node = all(n_labels == n_nodes for n_labels, n_nodes in lengths)
     if not (per_graph or per_node):
@@ -151,11 +153,17 @@ def _fill_labels(parts: list[dict[str, Array]], task: Task | None) -> None:
             f"A graph of {n_nodes:,} nodes has a y of length {n_labels:,}. "
             "Give one class for each graph throughout, or one for each node."
         )
+    if task is not None and not (per_graph if task == "graph" else per_node):
+        raise GraphChefError(
+            f"y of {name} has a class for each {'graph' if per_graph else 'node'}, so the task cannot be "
+            f"{task!r}. Remove y, or give a class for each {task}."
+        )
     is_numeric = all(part["y"].dtype.kind in "iuf" for part in parts if "y" in part)
-    for part in parts if lengths else ():
+    for part in parts:
         n = len(part["node_graph"]) if per_node and (task == "node" or not per_graph) else 1
         y = part.get("y", np.full(n, np.nan if is_numeric else None))
         part["y"] = y.reshape(-1) if y.size == len(y) else y
+    return _stacked(name, "y", parts)
 
 
 def _stacked(name: str, key: str, parts: list[dict[str, Array]]) -> Array:

@@ -8,7 +8,7 @@ from graphchef.data.build import with_edge_type
 from graphchef.data.graphs import Graphs
 from graphchef.data.names import matching
 from graphchef.data.options import Options
-from graphchef.data.remembering import classes_in
+from graphchef.data.remembering import BAD_LABELS, classes_in
 from graphchef.errors import GraphChefError, listing
 
 
@@ -17,7 +17,7 @@ def adjusted(graphs: Graphs, options: Options) -> Graphs:
     if options.ignore:
         graphs = _without(graphs, options.ignore)
     positive = options.positive or options.remembered.get("positive")
-    if positive is None or (options.positive is None and not graphs.classes):
+    if positive is None or BAD_LABELS in graphs.reading or (options.positive is None and not graphs.classes):
         return graphs
     from graphchef.data.tables.classes import find_class, with_positive
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
+
+import numpy as np
 
 from graphchef.data import store
 from graphchef.data.generators import evidence, graph_motifs, node_motifs
@@ -14,6 +16,7 @@ from graphchef.data.readers.tu import EDGE_LABEL, NODE_LABEL
 from graphchef.errors import warn
 
 Availability = Literal["generated", "on disk", "download", "missing"]
+_STAY_CODES = "The codes are not {}'s, so they stay codes."
 
 
 @dataclass(frozen=True)
@@ -202,26 +205,42 @@ def with_known_names(graphs: Graphs) -> Graphs:
     if entry is None or entry.task != graphs.task:
         return graphs
     if not _fits(entry, graphs):
-        return replace(
-            graphs, notes=(*graphs.notes, f"The codes are not {entry.name}'s, so they stay codes.")
-        )
+        return replace(graphs, notes=(*graphs.notes, _STAY_CODES.format(entry.name)))
+    return replace(_with_names(entry, graphs), name=entry.name if entry.host else graphs.name)
+
+
+def coded_like(graphs: Graphs, name: str, features: Collection[str]) -> Graphs:
+    """For a recipe of the known dataset `name`: bare codes in new data mean what they do there.
+
+    A code that the dataset lacks stays as it is, and so is an unseen category. Data made mostly of such
+    codes is another dataset's, and is left for the recipe to refuse.
+    """
+    entry = find(name)
+    if entry is None or entry.task != graphs.task or any(bare in features for bare in entry.columns):
+        return graphs
+    coded = [column for column in graphs.columns if column.name in entry.columns]
+    if not coded or not all(_is_mostly_known(entry, column) for column in coded):
+        return graphs
+    warn(f"The codes in {graphs.name} are taken to mean what they do in {entry.name}.")
+    notes = tuple(note for note in graphs.notes if note != _STAY_CODES.format(entry.name))
+    return replace(_with_names(entry, graphs), notes=notes)
+
+
+def _with_names(entry: Entry, graphs: Graphs) -> Graphs:
+    """Classes get names only if all do: one unknown code shows that the labels are coded another way."""
+    names = entry.classes if set(graphs.classes) <= set(entry.classes) else {}
     return replace(
         graphs,
-        name=entry.name if entry.host else graphs.name,
-        classes=tuple(entry.classes.get(code, code) for code in graphs.classes),
+        classes=tuple(names.get(code, code) for code in graphs.classes),
         columns=tuple(_named(entry, column) for column in graphs.columns),
         edge_columns=tuple(_named(entry, column) for column in graphs.edge_columns),
     )
 
 
-def coded_like(graphs: Graphs, name: str) -> Graphs:
-    """For a recipe of the known dataset `name`: bare codes in new data mean what they do there."""
-    entry = find(name)
-    is_bare = entry and any(column.name in entry.columns for column in graphs.columns)
-    if not entry or not is_bare or not _fits(entry, graphs):
-        return graphs
-    warn(f"The codes in {graphs.name} are taken to mean what they do in {entry.name}.")
-    return replace(with_known_names(replace(graphs, name=name)), name=graphs.name)
+def _is_mostly_known(entry: Entry, column: Column) -> bool:
+    meanings = entry.columns[column.name].categories
+    known = [position for position, code in enumerate(column.categories or ()) if code in meanings]
+    return bool(2 * np.isin(column.values, known).sum() >= (column.values >= 0).sum())
 
 
 def _key(name: str) -> str:
@@ -242,4 +261,5 @@ def _fits(entry: Entry, graphs: Graphs) -> bool:
 def _named(entry: Entry, column: Column) -> Column:
     if (naming := entry.columns.get(column.name)) is None:
         return column
-    return Column(naming.column, column.values, tuple(naming.categories[c] for c in column.categories or ()))
+    names = tuple(naming.categories.get(code, code) for code in column.categories or ())
+    return Column(naming.column, column.values, names)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from graphchef.arrays import Array
 from graphchef.data.graphs import TEST, TRAIN, UNUSED, VALIDATION, Column, encode_labels
+from graphchef.data.remembering import BAD_LABELS
 from graphchef.errors import GraphChefError
 
 
@@ -42,6 +43,19 @@ def class_labels(where: str, y: Array) -> tuple[Array, tuple[str, ...]]:
             "Turn the values into classes first."
         )
     return encode_labels(y.astype(np.float64) if y.dtype.kind == "f" else y)
+
+
+def labels_or_fault(
+    read: Callable[[], tuple[Array | None, tuple[str, ...]]],
+) -> tuple[Array | None, tuple[str, ...], dict[str, str]]:
+    """The labels and classes that `read` gives, or else none and, for `Graphs.reading`, why it refused.
+
+    Predicting uses no labels, so a reader leaves their faults for `load` and `Graphs.check_target` to raise.
+    """
+    try:
+        return *read(), {}
+    except GraphChefError as error:
+        return None, (), {BAD_LABELS: str(error)}
 
 
 def split_of(masks: Sequence[Array]) -> Array:

@@ -7,18 +7,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from graphchef.data.absent import with_absent_as_missing
 from graphchef.data.build import with_edge_type
 from graphchef.data.edges import simplify
 from graphchef.data.encoding import Encoding, Feature
 from graphchef.data.graphs import UNLABELLED, Column, Graphs, Listed
 from graphchef.data.names import key_of, matching
-from graphchef.data.remembering import GUESSED_TARGET, NO_TARGET
+from graphchef.data.remembering import GUESSED_TARGET, NO_TARGET, SPARSE_COLUMNS
 from graphchef.errors import GraphChefError
 
 
 def conform(graphs: Graphs, encoding: Encoding) -> Graphs:
     """What cannot be brought to that form is left as it is, for `Encoding.check` to refuse."""
     graphs = _with_features(graphs, encoding)
+    if SPARSE_COLUMNS in graphs.reading:
+        graphs = with_absent_as_missing(graphs, encoding)
     if graphs.listed is not None:
         graphs = _with_relations(graphs, graphs.listed, encoding)
     elif encoding.edge_types:

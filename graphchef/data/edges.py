@@ -44,8 +44,12 @@ def simplify(
     return _pairs(keys, n_nodes), columns, notes
 
 
-def count_one_way(edges: Array, n_nodes: int) -> int:
-    """How many distinct edges lack their reverse."""
+def count_one_way(edges: Array, n_nodes: int, types: Array | None = None) -> int:
+    """How many distinct edges lack their reverse. With a type for each row, the reverse must share it."""
+    if types is not None:
+        order = np.argsort(types, kind="stable")
+        by_type = np.split(order, np.flatnonzero(_starts_run(types[order]))[1:])
+        return sum(count_one_way(edges[:, rows], n_nodes) for rows in by_type)
     keys = _keys(edges, n_nodes, directed=False)
     keys.sort()
     keys = keys[_starts_run(keys) & (keys >= 0)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -11,8 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from graphchef.arrays import Array, Sparse
+from graphchef.data.edges import count_one_way
 from graphchef.data.graphs import Column, Graphs, natural_order
-from graphchef.data.remembering import LOST_DIRECTION, PASSING
+from graphchef.data.remembering import GUESSED_DIRECTION, LOST_DIRECTION, PASSING, SPARSE_COLUMNS
 from graphchef.errors import GraphChefError, listing, warn
 
 Kind = Literal["numeric", "boolean", "categorical"]
@@ -26,6 +28,7 @@ class Feature:
     name: str
     kind: Kind
     categories: tuple[str, ...] = ()
+    complete: bool = False  # no value was missing in the training data
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Encoding:
         )  # a table's x0 is a name like any other
         return cls(
             features=tuple(_feature_of(column) for column in varying),
-            directed=graphs.directed,
+            directed=_is_directed(graphs, typed),
             edge_types=_feature_of(typed) if typed else None,
             unnamed_columns=_count_unnamed(graphs.columns) if is_counted else 0,
             reading=tuple(sorted(pair for pair in graphs.reading.items() if pair[0] not in PASSING)),
@@ -98,23 +101,35 @@ class Encoding:
             )
         return [_values_of(feature, columns[feature.name]) for feature in self.features]
 
-    def check(self, graphs: Graphs) -> None:
-        """Refuse new data that does not fit, and warn of what the training data never showed."""
+    def check(self, graphs: Graphs, asked: Collection[str] = ()) -> None:
+        """Refuse new data that does not fit, and warn of what the training data never showed.
+
+        `asked` are the features that some tree asks about. A gap in any other changes nothing.
+        """
         for feature, values in zip(self.features, self.values(graphs), strict=True):
+            if feature.name in asked:
+                _warn_of_gaps(feature, values, graphs)
             if feature.kind == "boolean" and not _is_boolean(values):
                 warn(
                     f"The training data had only 0 and 1 for {feature.name!r}; a value over 0.5 counts as 1."
                 )
+        self._check_direction(graphs)
+        self._check_categories(graphs)
+
+    def _check_direction(self, graphs: Graphs) -> None:
         if self.directed and LOST_DIRECTION in graphs.reading:
             raise GraphChefError(
                 f"The recipe is for directed edges, but {graphs.name} was loaded without their direction. "
                 "Load it with directed=True, or give the recipe its path."
             )
-        if self.directed and not graphs.directed and graphs.edges.size:
+        is_exact = GUESSED_DIRECTION in graphs.reading  # undirected only if every edge had its reverse
+        if self.directed and not graphs.directed and graphs.edges.size and not is_exact:
             warn(
                 f"The recipe is for directed edges, but {graphs.name} is undirected; each counts both ways. "
                 "If they have a direction, load them with directed=True."
             )
+
+    def _check_categories(self, graphs: Graphs) -> None:
         columns = {column.name: column for column in graphs.columns}
         pairs = [(feature, columns[feature.name]) for feature in self.features]
         if self.edge_types:
@@ -123,7 +138,9 @@ class Encoding:
             unseen = [name for name in _categories_in(column) if name not in feature.categories]
             is_foreign = len(unseen) > 1 and not set(feature.categories) & set(column.categories or ())
             # A few rows of a table may all be new. Codes in a file without names are another dataset's.
-            is_table = "target" in dict(self.reading) or bool(graphs.spare)
+            is_table = bool(graphs.spare) or (
+                "target" in dict(self.reading) and SPARSE_COLUMNS not in graphs.reading
+            )
             if is_foreign and not (is_table and (column.values >= 0).sum() <= FEW_ROWS):
                 raise GraphChefError(
                     f"The recipe knows {feature.name!r} as {listing(feature.categories)}, but {graphs.name} "
@@ -149,6 +166,29 @@ class Encoding:
         return (out if relation.direction == "out" else out.T.tocsr()).astype(np.int32)
 
 
+def _is_directed(graphs: Graphs, typed: Column | None) -> bool:
+    """A guessed direction is guessed anew, since the reader saw the test graphs too."""
+    if graphs.directed and GUESSED_DIRECTION in graphs.reading:
+        return count_one_way(graphs.edges, graphs.n_nodes, typed.values if typed else None) > 0
+    return graphs.directed
+
+
+def _warn_of_gaps(feature: Feature, values: Array, graphs: Graphs) -> None:
+    if not (n_missing := int(np.isnan(values).sum())):
+        return
+    if n_missing == len(values) and SPARSE_COLUMNS in graphs.reading:
+        warn(
+            f"No node of {graphs.name} has {feature.name!r}, which the recipe asks about; "
+            "it counts as missing."
+        )
+    elif feature.complete:
+        fate = "matches no category" if feature.kind == "categorical" else "is treated like a typical one"
+        warn(
+            f"The training data had no missing {feature.name!r}, but {graphs.name} has {n_missing:,}; "
+            f"such a value {fate}."
+        )
+
+
 def _varies(values: Array) -> bool:
     missing = np.isnan(values)
     return not missing.all() and bool(missing.any() or values.min() < values.max())
@@ -167,8 +207,9 @@ def _categories_in(column: Column) -> tuple[str, ...]:
 
 def _feature_of(column: Column) -> Feature:
     if column.categories is not None:
-        return Feature(column.name, "categorical", _categories_in(column))
-    return Feature(column.name, "boolean" if _is_boolean(column.values) else "numeric")
+        return Feature(column.name, "categorical", _categories_in(column), bool((column.values >= 0).all()))
+    kind: Kind = "boolean" if _is_boolean(column.values) else "numeric"
+    return Feature(column.name, kind, complete=not np.isnan(column.values).any())
 
 
 def _is_boolean(values: Array) -> bool:

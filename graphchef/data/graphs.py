@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from graphchef.arrays import Array, Sparse, members
-from graphchef.data.remembering import NO_TARGET
+from graphchef.data.remembering import BAD_LABELS, NO_TARGET
 from graphchef.errors import GraphChefError
 
 Task = Literal["graph", "node"]
@@ -152,9 +152,9 @@ class Graphs:
         return np.isin(self.node_graph, instances)
 
     def check_target(self) -> None:
-        """Refuse a table whose target was left open, with what would settle it."""
-        if NO_TARGET in self.reading and not self.classes:
-            raise GraphChefError(self.reading[NO_TARGET])
+        """Refuse data whose target was left open or holds no classes, with what would settle it."""
+        if (why := self.reading.get(BAD_LABELS) or self.reading.get(NO_TARGET)) and not self.classes:
+            raise GraphChefError(why)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -212,6 +212,7 @@ class Graphs:
 
     def with_labels(self, y: Any) -> Graphs:
         """The same instances with other labels: any values, None or NaN where there is none."""
+        y = plain_labels(y)
         labels, classes = encode_labels(y)
         if len(labels) != len(self):
             raise GraphChefError(
@@ -257,6 +258,29 @@ def name_of(value: Any) -> str:
     """A label or category as text; 1.0 and 1 are the same one."""
     is_whole = isinstance(value, float | np.floating) and float(value).is_integer()
     return str(int(value)) if is_whole else str(value)
+
+
+def plain_labels(y: Any) -> Array:
+    """`y` as an array, with Python's scalars in place of tensors and arrays that hold one value."""
+    if hasattr(y, "detach"):  # a tensor may be on another device, or of a type that NumPy lacks
+        y = y.tolist()
+    if not isinstance(y, list | tuple):
+        y = array = np.asarray(y)
+        if array.dtype != object or array.ndim == 0:
+            return array
+    values = np.empty(len(y), object)
+    for index, value in enumerate(y):
+        values[index] = _one_label(value)
+    return values
+
+
+def _one_label(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, list | tuple) and len(value) == 1:
+        return _one_label(value[0])
+    if isinstance(value, list | tuple | set | dict):
+        raise GraphChefError(f"A label holds {len(value):,} values. Give one class for each instance.")
+    return value
 
 
 def encode_labels(y: Any) -> tuple[Array, tuple[str, ...]]:

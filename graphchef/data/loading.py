@@ -6,6 +6,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from graphchef.data.graphs import Graphs, Task, name_of
 from graphchef.data.joining import join
 from graphchef.data.options import OF_ANY_GRAPHS, Options, TableSource
 from graphchef.data.readers.paths import FORMATS, datasets_in, read_path
+from graphchef.data.remembering import BAD_LABELS, UNDIRECTED, features_in
 from graphchef.errors import GraphChefError, listing
 
 
@@ -103,20 +105,42 @@ def load(
         header=header,
         sheet=sheet,
     )
-    return _load(source, options, seed, sizes)
+    graphs = _load(source, options, seed, sizes)
+    if BAD_LABELS in graphs.reading:
+        graphs.check_target()
+    if directed is False and not isinstance(source, Graphs):
+        return replace(graphs, reading={**graphs.reading, UNDIRECTED: "yes"})
+    return graphs
+
+
+def load_for_labels(source: Any, task: Task | None) -> Graphs:
+    """Read data that is about to get other labels, so that its own need not be classes."""
+    return _load(source, Options(task=task), None, None)
 
 
 def load_for(source: Any, options: Options, *, cooked_from: str) -> Graphs:
-    """Read new data the way that a recipe's training data was read, which `options.remembered` holds."""
+    """Read new data the way that a recipe's training data was read, which `options.remembered` holds.
+
+    Labels that are no classes are left out, and `Graphs.check_target` raises why.
+    """
+
+    def named(graphs: Graphs) -> Graphs:
+        return catalogue.coded_like(graphs, cooked_from, features_in(options.remembered))
+
     if isinstance(source, Graphs):
         options.allow((), f"{source.name}, which is read already")
-        source = adjusted(source, options)
-    else:
-        source = _load(source, options, None, None)
-    return catalogue.coded_like(source, cooked_from)
+        return adjusted(named(source), options)
+    return named(_load(source, options, None, None, named))
 
 
-def _load(source: Any, options: Options, seed: int | None, sizes: Mapping[str, float] | None) -> Graphs:
+def _load(
+    source: Any,
+    options: Options,
+    seed: int | None,
+    sizes: Mapping[str, float] | None,
+    named: Callable[[Graphs], Graphs] = lambda graphs: graphs,
+) -> Graphs:
+    """`named` gives a file's codes their names before the options, which use those names, apply."""
     if options.task is not None:
         check_task(options.task)
     is_path = isinstance(source, str | os.PathLike)
@@ -133,7 +157,7 @@ def _load(source: Any, options: Options, seed: int | None, sizes: Mapping[str, f
     if is_path:
         path = _folder_of(entry) if entry else _existing(source)
         return read_path(
-            path, options, finish=lambda read: adjusted(catalogue.with_known_names(read), options)
+            path, options, finish=lambda read: adjusted(named(catalogue.with_known_names(read)), options)
         )
     if _is_instance(source, "pandas", "DataFrame"):
         from graphchef.data.readers.tabular import read_tabular
@@ -203,7 +227,7 @@ def _generate(
 
 
 def _from_objects(source: Any, options: Options) -> Graphs:
-    items, task, directed = _items(source), options.task, options.directed
+    items = _items(source)
     if all(isinstance(item, Graphs) for item in items):
         options.allow(OF_ANY_GRAPHS, "Graphs")
         return _ready(join(items), options)
@@ -211,12 +235,12 @@ def _from_objects(source: Any, options: Options) -> Graphs:
         from graphchef.data.readers.networks import read_networkx
 
         options.allow((*OF_ANY_GRAPHS, "target"), "networkx graphs")
-        return adjusted(read_networkx(items, task=task, target=options.target, directed=directed), options)
+        return adjusted(read_networkx(items, options), options)
     if all(_is_pyg(item) for item in items):
         from graphchef.pyg import from_pyg
 
         options.allow(OF_ANY_GRAPHS, "PyG objects, whose classes are in y")
-        name = _pyg_name(source)
+        name, task, directed = _pyg_name(source), options.task, options.with_direction_of_recipe().directed
         return adjusted(
             from_pyg(items, name=name, task=task, directed=directed, edge_type=options.edge_type), options
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from graphchef.data.graphs import Task
+from graphchef.data.remembering import UNDIRECTED, is_for_recipe
 from graphchef.errors import GraphChefError
 
 if TYPE_CHECKING:
@@ -62,8 +63,15 @@ class Options:
     remembered: Mapping[str, str] = field(default_factory=dict)
 
     def with_remembered_direction(self) -> Options:
-        is_directed = self.directed is None and "directed" in self.remembered
-        return replace(self, directed=True) if is_directed else self
+        if self.directed is None and self.remembered.keys() & {"directed", UNDIRECTED}:
+            return replace(self, directed="directed" in self.remembered)
+        return self
+
+    def with_direction_of_recipe(self) -> Options:
+        """For the sources that would otherwise state or guess a direction of their own."""
+        if self.directed is None and is_for_recipe(self.remembered):
+            return replace(self, directed="directed" in self.remembered)
+        return self
 
     def for_second_table(self) -> Options:
         """The header and the sheet that were given are those of the first."""

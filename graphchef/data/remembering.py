@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 NO_TARGET = "no target"  # why there are no labels, with the remedy
 GUESSED_TARGET = "guessed target"
 LOST_DIRECTION = "lost direction"  # the file's edges had one, and nobody asked for it
-PASSING = (NO_TARGET, GUESSED_TARGET, LOST_DIRECTION)
+GUESSED_DIRECTION = "guessed direction"  # from the edges of all graphs, test graphs among them
+BAD_LABELS = "bad labels"  # why the data's own labels are no classes, with the remedy
+SPARSE_COLUMNS = "sparse columns"  # a column exists only if some node or edge has a value for it
+PASSING = (NO_TARGET, GUESSED_TARGET, LOST_DIRECTION, GUESSED_DIRECTION, BAD_LABELS, SPARSE_COLUMNS)
+UNDIRECTED = "undirected"  # the user said so
 OF_ENCODING = ("features", "classes")  # keys that `remembered_by` fills with JSON
 
 

@@ -56,11 +56,12 @@ def _reading(field: Field) -> tuple[tuple[str, str], ...]:
 
 def _feature(field: Field) -> Feature:
     kind = field["kind"].one_of(get_args(Kind))
-    if kind == "categorical":
-        field.only("name", "kind", "categories")
-        return Feature(field["name"].text(), kind, field["categories"].texts())
-    field.only("name", "kind")
-    return Feature(field["name"].text(), kind)
+    is_categorical = kind == "categorical"
+    field.only("name", "kind", *["categories"] * is_categorical, "complete")
+    categories = field["categories"].texts() if is_categorical else ()
+    return Feature(
+        field["name"].text(), kind, categories, "complete" in field and field["complete"].boolean()
+    )
 
 
 def _level(field: Field, numbering: dict[str, list[int]]) -> Level:

@@ -1,4 +1,7 @@
-"""Tests in plain English. Each phrase is true of exactly the nodes or graphs that answer yes."""
+"""Tests in plain English. Each phrase is true of exactly the nodes or graphs that answer yes.
+
+The exception is a missing value of a feature that had none in training, which no phrase mentions.
+"""
 
 from __future__ import annotations
 
@@ -39,8 +42,10 @@ class Questions:
     def branches(self, decision: Decision) -> tuple[str, Tree, Tree]:
         """A phrase with its yes and no branches, turned round where "no" would be a double negative."""
         test = decision.test
-        if isinstance(test, FeatureAtMost) and _asks_if_false(self.encoding.feature(test.feature), test):
-            return _truth(test.feature, "is", not test.if_missing), decision.no, decision.yes
+        if isinstance(test, FeatureAtMost) and _asks_if_false(
+            feature := self.encoding.feature(test.feature), test
+        ):
+            return _truth(feature, "is", not test.if_missing), decision.no, decision.yes
         return self.phrase(test), decision.yes, decision.no
 
     def _occurring(self, count: Count) -> Count:
@@ -106,15 +111,15 @@ def _asks_if_false(feature: Feature, test: FeatureAtMost) -> bool:
     return feature.kind == "boolean" and 0 <= test.threshold < 1
 
 
-def _truth(name: str, verb: str, if_missing: bool) -> str:
-    return f"{verb} {term(name)}{' (or that is missing)' if if_missing else ''}"
+def _truth(feature: Feature, verb: str, if_missing: bool) -> str:
+    gaps = " (or that is missing)" if if_missing and not feature.complete else ""
+    return f"{verb} {term(feature.name)}{gaps}"
 
 
 def _at_most(feature: Feature, test: FeatureAtMost) -> str:
     if _asks_if_false(feature, test):
-        return _truth(feature.name, "is not", test.if_missing)
+        return _truth(feature, "is not", test.if_missing)
     if test.threshold >= sys.float_info.max:  # every finite value passes
         return ALWAYS if test.if_missing else f"{term(feature.name)} is not missing"
-    return (
-        f"{term(feature.name)} is at most {exactly(test.threshold)}{' or missing' if test.if_missing else ''}"
-    )
+    gaps = " or missing" if test.if_missing and not feature.complete else ""
+    return f"{term(feature.name)} is at most {exactly(test.threshold)}{gaps}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from graphchef.data.options import Options
 from graphchef.data.remembering import remembered_by
 from graphchef.errors import GraphChefError
 from graphchef.recipe.running import decoder_leaves
-from graphchef.recipe.tests import Scope
+from graphchef.recipe.tests import FeatureAtMost, FeatureIn, Scope
 from graphchef.recipe.tree import ClassLeaf, Tree, leaves, tests_of
 
 READOUT_SCOPE: dict[Task, Scope] = {"graph": "graph", "node": "self"}
@@ -83,9 +84,9 @@ class Recipe:
 
     def level(self, number: int) -> Recipe:
         """The recipe pruned further: level 0 is lossless, and each next one is smaller."""
-        if not 0 <= number < max(len(self.levels), 1):
+        if not isinstance(number, Integral) or not 0 <= number < max(len(self.levels), 1):
             held = f"levels 0 to {len(self.levels) - 1}" if self.levels else "only level 0"
-            raise GraphChefError(f"There is no level {number}: this recipe has {held}.")
+            raise GraphChefError(f"There is no level {number!r}: this recipe has {held}.")
         if not self.levels:
             return self
         return replace(self, layers=self.levels[number].layers, decoder=self.levels[number].decoder)
@@ -118,7 +119,8 @@ class Recipe:
     def fitting(self, data: Any, **reading: Any) -> Graphs:
         """`data` as `Graphs`, read like what the recipe was cooked from, and checked against that.
 
-        `reading` are options of `graphchef.load` for what the recipe cannot know, such as `edges`.
+        `reading` are options of `graphchef.load` for what the recipe cannot know, such as `edges`. Labels
+        that are no classes are left out, since predicting needs none; `Graphs.check_target` raises why.
         """
         options = Options(task=self.task, remembered=remembered_by(self.encoding, self.classes), **reading)
         graphs = load_for(data, options, cooked_from=self.name)
@@ -128,7 +130,10 @@ class Recipe:
                 "Give it data like that it was cooked from."
             )
         graphs = conform(graphs, self.encoding)
-        self.encoding.check(graphs)
+        tests = (test for layer in self.layers[:1] for test in tests_of(layer.tree))
+        self.encoding.check(
+            graphs, {test.feature for test in tests if isinstance(test, FeatureAtMost | FeatureIn)}
+        )
         return graphs
 
     def save(self, path: str | os.PathLike[str]) -> None:

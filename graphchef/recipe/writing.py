@@ -80,7 +80,12 @@ def _encoding(encoding: Encoding) -> Json:
 
 def _feature(feature: Feature) -> Json:
     categories = {"categories": list(feature.categories)} if feature.kind == "categorical" else {}
-    return {"name": feature.name, "kind": feature.kind, **categories}
+    return {
+        "name": feature.name,
+        "kind": feature.kind,
+        **categories,
+        **({"complete": True} if feature.complete else {}),
+    }
 
 
 def _level(level: Level) -> Json:

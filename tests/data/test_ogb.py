@@ -85,4 +85,4 @@ def test_many_graphs_count_their_nodes_from_zero(tmp_path, content, seed):
 )
 def test_files_that_disagree_are_refused(tmp_path, refused, change, message):
     with refused(message):
-        read_ogb(write(tmp_path, PAPERS | change), Options())
+        read_ogb(write(tmp_path, PAPERS | change), Options()).check_target()

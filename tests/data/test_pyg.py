@@ -109,7 +109,7 @@ def test_selecting_nodes_hides_the_other_labels_from_pyg():
         (data(x=[[1], [2]], y=[0, 1]), {"task": "graph"}, "task cannot be 'graph'"),
         (data(x=[[1], [2]], batch=[0, 1]), {}, "batch vector"),
         (data(x=[[1]], adj_t=[[0]]), {}, "as edge_index"),
-        (data(x=[[1]]), {"target": "y"}, "'target' is for networkx"),
+        (data(x=[[1]]), {"target": "y"}, "'target' .* does not apply to PyG"),
     ],
 )
 def test_bad_objects_are_refused(refused, source, options, message):

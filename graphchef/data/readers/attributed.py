@@ -14,9 +14,10 @@ from graphchef.data.build import build_graphs
 from graphchef.data.graphs import Column, Graphs, Task
 from graphchef.data.options import Options
 from graphchef.data.readers.archives import plain_name
-from graphchef.data.readers.attributed_edges import direction_of, edge_type_of, listed_edges
+from graphchef.data.readers.attributed_edges import direction_of, edge_kinds, edge_type_of, listed_edges
 from graphchef.data.readers.documents import Document, Item, Network, table_of, without_boxes
 from graphchef.data.readers.drawing import drawing_attributes
+from graphchef.data.remembering import GUESSED_DIRECTION
 from graphchef.data.tables.cells import as_written, categories_of
 from graphchef.data.tables.features import Features, read_features
 from graphchef.data.tables.labels import Labelling, read_labels
@@ -46,6 +47,7 @@ def graphs_of(name: str, document: Document, options: Options) -> Graphs:
         raise GraphChefError(f"{name} holds no graph with nodes. Give a file that does.")
     found = _describe(name, networks, document.texts, options, notes)
     directed = direction_of(networks, options, notes)
+    is_guessed = options.directed is None and len(edge_kinds(networks)) > 1
     listed = listed_edges(name, networks, directed, options)
     edge_type = edge_type_of(name, listed, options, notes)
     graphs = build_graphs(
@@ -67,7 +69,7 @@ def graphs_of(name: str, document: Document, options: Options) -> Graphs:
         notes=[*notes, *found.labelling.notes, *found.features.notes],
         groups=found.labelling.groups,
         positive=found.labelling.positive,
-        reading=found.labelling.reading,
+        reading={**found.labelling.reading, **({GUESSED_DIRECTION: "yes"} if is_guessed else {})},
         spare=found.features.spare,
     )
     return replace(graphs, listed=listed)

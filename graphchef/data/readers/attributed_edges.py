@@ -17,8 +17,13 @@ from graphchef.errors import GraphChefError, listing
 _MOST_TYPES = 100
 
 
+def edge_kinds(networks: Sequence[Network]) -> set[bool]:
+    """True if some edge is directed, and False if some edge is not."""
+    return {edge.directed for network in networks for edge in network.edges}
+
+
 def direction_of(networks: Sequence[Network], options: Options, notes: list[str]) -> bool:
-    kinds = {edge.directed for network in networks for edge in network.edges}
+    kinds = edge_kinds(networks)
     stated = any(kinds or (network.directed for network in networks))
     if options.directed is None and stated:
         notes.append("The file's edges are directed, so in and out are separate relations; see --undirected.")

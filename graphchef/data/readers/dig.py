@@ -9,7 +9,7 @@ import numpy as np
 
 from graphchef.arrays import Array
 from graphchef.data.build import build_graphs, with_edge_type
-from graphchef.data.columns import class_labels, split_note, unnamed_columns
+from graphchef.data.columns import class_labels, labels_or_fault, split_note, unnamed_columns
 from graphchef.data.graphs import TEST, TRAIN, VALIDATION, Graphs
 from graphchef.data.options import Options
 from graphchef.data.readers.archives import open_limited
@@ -31,10 +31,10 @@ def read_dig(path: Path, options: Options) -> Graphs:
     name, files = _files(path)
     node_graph = _graph_of_nodes(files[INDICATOR])
     n_nodes, n_graphs = len(node_graph), int(node_graph[-1]) + 1
-    labels, classes = None, tuple[str, ...]()
-    if LABELS in files:
-        y = one_each(files[LABELS], numbers_in(files[LABELS]), n_graphs, "graphs")
-        labels, classes = class_labels(str(files[LABELS]), y)
+    y = one_each(files[LABELS], numbers_in(files[LABELS]), n_graphs, "graphs") if LABELS in files else None
+    labels, classes, fault = labels_or_fault(
+        lambda: (None, ()) if y is None else class_labels(str(files[LABELS]), y)
+    )
     split = _split(files[SPLIT], n_graphs) if SPLIT in files else None
     notes = [] if split is None else [split_note(split)]
     if options.directed is None:
@@ -53,6 +53,7 @@ def read_dig(path: Path, options: Options) -> Graphs:
         node_ids=_tokens(files[TOKENS], np.bincount(node_graph)) if TOKENS in files else None,
         given_split=split,
         notes=notes,
+        reading=fault,
     )
     return with_edge_type(graphs, options.edge_type)
 

@@ -11,6 +11,7 @@ from graphchef.data.graphs import UNLABELLED, UNUSED
 from graphchef.data.names import key_of
 from graphchef.data.options import Options
 from graphchef.data.readers.node_ids import candidates_in, ids_in, look_up
+from graphchef.data.remembering import BAD_LABELS, is_for_recipe
 from graphchef.data.tables.cells import MISSING, distinct
 from graphchef.data.tables.labels import TARGET_NAMES, Labelling, read_labels
 from graphchef.data.tables.reading import read_table
@@ -75,9 +76,16 @@ def graph_labelling(
         return None
     for name in options.ignore:
         table.find(name, "--ignore")
+    if target in mixed and options.target is None and is_for_recipe(options.remembered):
+        fault = {BAD_LABELS: _differs(table, target, mixed)}
+        return replace(_of_graphs(table, shared, mixed, options), reading=fault)
     return _of_graphs(
         table, shared, mixed, replace(options, target=options.target or (target if target in mixed else None))
     )
+
+
+def _differs(table: Table, name: str, mixed: dict[str, list[str]]) -> str:
+    return f"{name!r} differs inside the graph {mixed[name][0]!r} of {table.name}. Give each graph one value."
 
 
 def _of_graphs(table: Table, shared: Table, mixed: dict[str, list[str]], options: Options) -> Labelling:
@@ -85,10 +93,7 @@ def _of_graphs(table: Table, shared: Table, mixed: dict[str, list[str]], options
     jobs = {"--target": options.target, "--split-column": options.split_column, "--group": options.group}
     for name in (table.find(given, flag) for flag, given in jobs.items() if given):
         if name in mixed:
-            raise GraphChefError(
-                f"{name!r} differs inside the graph {mixed[name][0]!r} of {table.name}. "
-                "Give each graph one value."
-            )
+            raise GraphChefError(_differs(table, name, mixed))
     ignore = tuple(name for name in options.ignore if shared.get(name))
     return read_labels(shared, replace(options, ignore=ignore), reserved=())
 

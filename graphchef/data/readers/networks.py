@@ -10,25 +10,27 @@ import numpy as np
 
 from graphchef.arrays import Array
 from graphchef.data.build import build_graphs
-from graphchef.data.columns import categorical, class_labels
+from graphchef.data.columns import categorical, class_labels, labels_or_fault
 from graphchef.data.graphs import Column, Graphs, Task
+from graphchef.data.options import Options
+from graphchef.data.remembering import GUESSED_TARGET, NO_TARGET, SPARSE_COLUMNS, features_in
 from graphchef.errors import GraphChefError, listing
 
 USUAL_TARGETS = ("y", "label")
 Attributes = dict[str, list[Any]]  # a value per node, edge or graph; None where it has none
+Places = dict[Task, Attributes]
 
 
-def read_networkx(
-    networks: Sequence[Any], *, task: Task | None, target: str | None, directed: bool | None
-) -> Graphs:
+def read_networkx(networks: Sequence[Any], options: Options) -> Graphs:
     name = str(networks[0].name) if len(networks) == 1 and networks[0].name else "networkx data"
     notes: list[str] = []
-    of_graphs = _attributes([network.graph for network in networks])
     of_nodes = _attributes([data for network in networks for _, data in network.nodes(data=True)])
-    task, target = _choose_target(of_graphs, of_nodes, len(networks), task, target, notes)
-    y = None if target is None else (of_graphs if task == "graph" else of_nodes).pop(target)
-    labels, classes = (None, ()) if y is None else _labels(f"The attribute {target!r}", y)
-    directed = _direction(networks, directed, notes)
+    places: Places = {"graph": _attributes([network.graph for network in networks]), "node": of_nodes}
+    targets = _possible_targets(places, len(networks), options)
+    task = targets[0][0] if targets else options.task or ("node" if len(networks) == 1 else "graph")
+    labels, classes, fault = labels_or_fault(lambda: _take_labels(places, targets))
+    reading = {SPARSE_COLUMNS: "yes", **(fault or _about_target(name, targets, options, notes))}
+    directed = _direction(networks, options, notes)
     edges, of_edges = _edges(networks, directed)
     sizes = [len(network) for network in networks]
     return build_graphs(
@@ -45,6 +47,7 @@ def read_networkx(
         edge_columns=_columns(of_edges, "edge", notes),
         node_ids=_node_ids(networks, task),
         notes=notes,
+        reading=reading,
     )
 
 
@@ -65,36 +68,49 @@ def _plain(value: Any) -> Any:
     return None if is_nan or type(value).__name__ in ("NAType", "NaTType") else value
 
 
-def _choose_target(
-    of_graphs: Attributes,
-    of_nodes: Attributes,
-    n_graphs: int,
-    task: Task | None,
-    target: str | None,
-    notes: list[str],
-) -> tuple[Task, str | None]:
-    places: dict[Task, Attributes] = {"graph": of_graphs, "node": of_nodes}
-    places = {task: places[task]} if task else places
-    wanted = USUAL_TARGETS if target is None else (target,)
+def _possible_targets(places: Places, n_graphs: int, options: Options) -> list[tuple[Task, str]]:
+    places = {options.task: places[options.task]} if options.task else places
+    named = options.target or options.remembered.get("target")
+    wanted = USUAL_TARGETS if named is None else (named,)
     found = [(place, key) for place, attributes in places.items() for key in wanted if key in attributes]
-    if target is None:
+    if named is None:
+        features = {("node", key) for key in features_in(options.remembered)}
         found = [(place, key) for place, key in found if not _is_coordinate(key, places[place])]
+        found = [pair for pair in found if pair not in features]
     if n_graphs > 1:  # in a set of labelled graphs, the nodes' labels are features such as elements
         found = [pair for pair in found if pair[0] == "graph"] or found
-    if len(found) > 1:
-        choices = " or ".join(f"the {place} attribute {key!r}" for place, key in found)
-        raise GraphChefError(f"The class could be {choices}. Choose with target= and task=.")
-    if found:
-        if target is None:
-            notes.append(f"The {found[0][0]} attribute {found[0][1]!r} is taken as the class.")
-        return found[0]
-    if target is not None:
+    if options.target is not None and not found:
         present = listing((key for attributes in places.values() for key in attributes), most=12)
         raise GraphChefError(
-            f"There is no {' or '.join(places)} attribute {target!r}; there are {present}. Name one of them."
+            f"There is no {' or '.join(places)} attribute {named!r}; there are {present}. Name one of them."
         )
-    notes.append("No attribute was named as target, so the data is unlabelled.")
-    return task or ("node" if n_graphs == 1 else "graph"), None
+    return found
+
+
+def _take_labels(places: Places, targets: list[tuple[Task, str]]) -> tuple[Array | None, tuple[str, ...]]:
+    """Whatever may be the class leaves `places`, so that it never becomes a feature."""
+    values = [places[place].pop(key) for place, key in targets]
+    if len(targets) > 1:
+        choices = " or ".join(f"the {place} attribute {key!r}" for place, key in targets)
+        raise GraphChefError(f"The class could be {choices}. Choose with target= and task=.")
+    return _labels(f"The attribute {targets[0][1]!r}", values[0]) if targets else (None, ())
+
+
+def _about_target(
+    name: str, targets: list[tuple[Task, str]], options: Options, notes: list[str]
+) -> dict[str, str]:
+    """For `Graphs.reading`."""
+    named = options.target or options.remembered.get("target")
+    if not targets and named:
+        return {NO_TARGET: f"{name} has no attribute {named!r}, the recipe's target. Add it."}
+    if not targets:
+        notes.append("No attribute was named as target, so the data is unlabelled.")
+        return {}
+    place, key = targets[0]
+    if named:
+        return {"target": key}
+    notes.append(f"The {place} attribute {key!r} is taken as the class.")
+    return {"target": key, GUESSED_TARGET: key}
 
 
 def _is_coordinate(key: str, attributes: Attributes) -> bool:
@@ -116,8 +132,10 @@ def _labels(where: str, values: list[Any]) -> tuple[Array, tuple[str, ...]]:
     return class_labels(where, y)
 
 
-def _direction(networks: Sequence[Any], directed: bool | None, notes: list[str]) -> bool:
+def _direction(networks: Sequence[Any], options: Options, notes: list[str]) -> bool:
     kinds = {bool(network.is_directed()) for network in networks}
+    # Graphs that are all undirected stay so, for a directed recipe to warn of.
+    directed = (options.with_direction_of_recipe() if True in kinds else options).directed
     if directed is None and len(kinds) > 1:
         raise GraphChefError("Some of the graphs are directed and some are not. Choose with directed=.")
     if directed is False and True in kinds:

@@ -8,7 +8,14 @@ import numpy as np
 
 from graphchef.arrays import Array
 from graphchef.data.build import build_graphs, with_edge_type
-from graphchef.data.columns import categorical, class_labels, is_whole, split_note, unnamed_columns
+from graphchef.data.columns import (
+    categorical,
+    class_labels,
+    is_whole,
+    labels_or_fault,
+    split_note,
+    unnamed_columns,
+)
 from graphchef.data.graphs import TEST, TRAIN, UNUSED, VALIDATION, Column, Graphs, Task
 from graphchef.data.options import Options
 from graphchef.data.readers.archives import plain_name
@@ -45,7 +52,9 @@ def read_ogb(path: Path, options: Options) -> Graphs:
     notes = [f"{file.name} is not used." for part, file in files.items() if part not in USED]
     if options.directed is None:
         notes.append("Edges are read as undirected. With --directed, in and out are separate relations.")
-    labels, classes = (None, ()) if y is None else class_labels(str(files[f"{task}-label"]), y)
+    labels, classes, fault = labels_or_fault(
+        lambda: (None, ()) if y is None else class_labels(str(files[f"{task}-label"]), y)
+    )
     graphs = build_graphs(
         name=root.name,
         n_nodes=n_nodes,
@@ -60,6 +69,7 @@ def read_ogb(path: Path, options: Options) -> Graphs:
         edge_columns=_edge_columns(files, edges.shape[1], notes),
         given_split=_split(root / "split", n_nodes if task == "node" else len(sizes), notes),
         notes=notes,
+        reading=fault,
     )
     return with_edge_type(graphs, options.edge_type)
 

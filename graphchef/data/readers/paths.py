@@ -51,7 +51,7 @@ def read_path(
         from graphchef.data.readers.graphml import read_graphml
 
         options.allow((*_OF_RECORDS, *OF_EDGES), f"the graph file {file.name}")
-        return (read_gml if suffix == ".gml" else read_graphml)(file, options.with_remembered_direction())
+        return (read_gml if suffix == ".gml" else read_graphml)(file, options.with_direction_of_recipe())
     if suffix in (*TABLES, *EDGE_LISTS, "") or options.edges is not None or options.separator:
         from graphchef.data.readers.tabular import read_tabular
 
@@ -76,8 +76,9 @@ def _read_arrays(file: Path, options: Options) -> Graphs:
     directed = options.with_remembered_direction().directed
     if planetoid.dataset_name(file.name):
         return planetoid.read_planetoid(file, directed=directed)
-    read = read_npz if file.suffix.lower() == ".npz" else tu.read_tu
-    return read(file, task=options.task, directed=directed)
+    if file.suffix.lower() == ".npz":
+        return read_npz(file, task=options.task, directed=options.with_direction_of_recipe().directed)
+    return tu.read_tu(file, task=options.task, directed=directed)
 
 
 def datasets_in(folder: Path) -> list[Path]:

@@ -8,9 +8,18 @@ import numpy as np
 
 from graphchef.arrays import Array
 from graphchef.data.build import MOST_NODES, build_graphs, checked_edges
-from graphchef.data.columns import categorical, class_labels, is_whole, split_note, split_of, unnamed_columns
+from graphchef.data.columns import (
+    categorical,
+    class_labels,
+    is_whole,
+    labels_or_fault,
+    split_note,
+    split_of,
+    unnamed_columns,
+)
 from graphchef.data.edges import count_one_way
 from graphchef.data.graphs import Graphs, Task
+from graphchef.data.remembering import GUESSED_DIRECTION
 from graphchef.data.truth import with_motifs
 from graphchef.errors import GraphChefError, listing
 
@@ -31,12 +40,14 @@ def read_tensors(
     """Read the arrays named in KEYS. `task` counts only where the length of y does not settle it."""
     notes = [f"Not used: {listing(unused)}."] if unused else []
     edges = checked_edges(name, arrays.get("edge_index", ()), n_nodes)
-    if directed is None and (one_way := count_one_way(edges, n_nodes)):
+    types = [categorical(key, _per_edge(name, arrays, key, edges)) for key in {"edge_type"} & {*arrays}]
+    reading = {GUESSED_DIRECTION: "yes"} if directed is None else {}
+    if directed is None and (one_way := count_one_way(edges, n_nodes, types[0].values if types else None)):
         directed = True
         notes.append(f"Read as directed. Edges without their reverse: {one_way:,}.")
     y = np.atleast_1d(arrays["y"]) if "y" in arrays else None
-    task = _task(name, y, n_nodes, n_graphs, task)
-    labels, classes = (None, ()) if y is None else _labels(name, y, task, notes)
+    task = _task(y, n_nodes, n_graphs, task)
+    labels, classes, fault = labels_or_fault(lambda: _labels(name, y, n_nodes, n_graphs, task, notes))
     graphs = build_graphs(
         name=name,
         n_nodes=n_nodes,
@@ -48,11 +59,10 @@ def read_tensors(
         n_graphs=n_graphs,
         task=task,
         columns=unnamed_columns(_features(name, arrays["x"])) if "x" in arrays else (),
-        edge_columns=[
-            categorical(key, _per_edge(name, arrays, key, edges)) for key in {"edge_type"} & {*arrays}
-        ],
+        edge_columns=types,
         given_split=_split(name, arrays, n_graphs if task == "graph" else n_nodes, task, notes),
         notes=notes,
+        reading=reading | fault,
     )
     if "edge_gt" not in arrays:
         return graphs
@@ -66,19 +76,23 @@ def count_named(name: str, key: str, ids: Array) -> int:
     return max(int(ids.max()) + 1, 0) if ids.size else 0
 
 
-def _task(name: str, y: Array | None, n_nodes: int, n_graphs: int, hint: Task | None) -> Task:
-    if y is None or len(y) == n_nodes == n_graphs:
+def _task(y: Array | None, n_nodes: int, n_graphs: int, hint: Task | None) -> Task:
+    if y is None or (len(y) == n_nodes) == (len(y) == n_graphs):
         return hint or ("node" if n_graphs == 1 and n_nodes else "graph")
+    return "node" if len(y) == n_nodes else "graph"
+
+
+def _labels(
+    name: str, y: Array | None, n_nodes: int, n_graphs: int, task: Task, notes: list[str]
+) -> tuple[Array | None, tuple[str, ...]]:
+    """By PyG's convention a node labelled -1 has no label, unless the classes are just -1 and 1."""
+    if y is None:
+        return None, ()
     if len(y) not in (n_nodes, n_graphs):
         raise GraphChefError(
             f"y of {name} has length {len(y):,}, but the nodes number {n_nodes:,} and the graphs "
             f"{n_graphs:,}. Give one class for each node or for each graph."
         )
-    return "node" if len(y) == n_nodes else "graph"
-
-
-def _labels(name: str, y: Array, task: Task, notes: list[str]) -> tuple[Array, tuple[str, ...]]:
-    """By PyG's convention a node labelled -1 has no label, unless the classes are just -1 and 1."""
     if task == "node" and y.dtype.kind in "if" and (y == -1).any() and np.unique(y).tolist() != [-1, 1]:
         notes.append(f"Nodes labelled -1, read as unlabelled: {int((y == -1).sum()):,}.")
         y = np.where(y == -1, np.nan, y)

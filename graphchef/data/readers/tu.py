@@ -13,7 +13,7 @@ import numpy as np
 from graphchef import progress
 from graphchef.arrays import Array
 from graphchef.data.build import build_graphs
-from graphchef.data.columns import categorical, class_labels, is_whole, unnamed_columns
+from graphchef.data.columns import categorical, class_labels, is_whole, labels_or_fault, unnamed_columns
 from graphchef.data.edges import count_one_way
 from graphchef.data.graphs import Column, Graphs, Task
 from graphchef.data.readers.archives import check_zip, open_limited
@@ -101,8 +101,11 @@ def _gather(source: Path, names: Iterable[str], opener: Callable[[str], IO[bytes
 
 
 def _read(files: _Files, task: Task | None, directed: bool | None) -> Graphs:
-    node_graph = files.read("graph_indicator", ids=True, width=1)[:, 0] - 1
-    labels, classes = _graph_labels(files, node_graph)
+    node_graph = _graph_of_nodes(files)
+    y = _graph_labels(files, node_graph)
+    labels, classes, fault = labels_or_fault(
+        lambda: (None, ()) if y is None else class_labels(files.title("graph_labels"), y)
+    )
     edges = _edges(files, node_graph)
     n_nodes, n_lines = len(node_graph), edges.shape[1]
     attributes = files.beside("node_attributes", "graph_indicator", n_nodes)
@@ -114,14 +117,15 @@ def _read(files: _Files, task: Task | None, directed: bool | None) -> Graphs:
         labels=labels,
         classes=classes,
         node_graph=node_graph,
-        n_graphs=None if labels is None else len(labels),
-        task=task if task and labels is None else "graph",
+        n_graphs=None if y is None else len(y),
+        task=task if task and y is None else "graph",
         columns=(
             *_label_columns(files, NODE_LABEL, "graph_indicator", n_nodes),
             *(() if attributes is None else unnamed_columns(attributes)),
         ),
         edge_columns=_label_columns(files, EDGE_LABEL, "A", n_lines),
         notes=_notes(files),
+        reading=fault,
     )
     if directed is None:
         graphs = replace(graphs, notes=(*graphs.notes, *_check_direction(files, edges, node_graph)))
@@ -130,21 +134,28 @@ def _read(files: _Files, task: Task | None, directed: bool | None) -> Graphs:
     return graphs if marks is None else with_motifs(graphs, edges[:, marks[:, 0] > 0])
 
 
-def _graph_labels(files: _Files, node_graph: Array) -> tuple[Array | None, tuple[str, ...]]:
+def _graph_of_nodes(files: _Files) -> Array:
     indicator = files.title("graph_indicator")
+    node_graph = files.read("graph_indicator", ids=True, width=1)[:, 0] - 1
     if len(node_graph) == 0:
         raise GraphChefError(f"{indicator} is empty. Give it a line for each node, with the node's graph.")
     if node_graph.min() < 0:
         raise GraphChefError(f"{indicator} names graph {node_graph.min() + 1}. Count the graphs from 1.")
+    return node_graph
+
+
+def _graph_labels(files: _Files, node_graph: Array) -> Array | None:
+    """Their number is checked even where they are not used, since it shows a file that is cut short."""
     if "graph_labels" not in files.members:
-        return None, ()
+        return None
+    indicator = files.title("graph_indicator")
     y = files.read("graph_labels")
     if len(y) != node_graph.max() + 1:
         raise GraphChefError(
             f"{files.title('graph_labels')} has {len(y):,} lines, but {indicator} counts "
             f"{node_graph.max() + 1:,} graphs. Give a label for each: check whether one file is cut short."
         )
-    return class_labels(files.title("graph_labels"), y)
+    return y
 
 
 def _edges(files: _Files, node_graph: Array) -> Array:

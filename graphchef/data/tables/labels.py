@@ -73,7 +73,12 @@ def read_labels(table: Table, options: Options, *, reserved: Collection[str]) ->
         found = replace(found, notes=(*notes, note.format(split, *sizes)))
     if target is None:
         return found
-    return _with_classes(found, Profile(table, target, options.remembered.get("decimal")), options)
+    try:
+        return _with_classes(found, Profile(table, target, options.remembered.get("decimal")), options)
+    except GraphChefError as error:
+        if not remembering.is_for_recipe(options.remembered):
+            raise
+        return replace(found, reading={remembering.BAD_LABELS: str(error)})
 
 
 def _target(

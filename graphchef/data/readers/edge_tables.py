@@ -168,6 +168,8 @@ def _by_content(
             f"The rows of {table.name} list different numbers of nodes. Give a row for each edge or, if it "
             "has one already, name --from-column 'column 1' and --to-column 'column 2'."
         )
+    if given is None and not table.has_header:
+        _refuse_other_ends(table, fitting)
     if given is None and not (table.has_header and len(table)):
         fitting = fitting[:2] if len(fitting) > 1 else free[:2]
     if len(fitting) != 2 or given not in (None, *fitting):
@@ -176,6 +178,24 @@ def _by_content(
             f"{table.name}. Name them with --from-column and --to-column."
         )
     return fitting[0], fitting[1]
+
+
+def _refuse_other_ends(table: Table, fitting: list[str]) -> None:
+    """Without a header the first two columns are the ends, unless the layout suggests otherwise."""
+    if len(table) == 2 and len(fitting) > 4:
+        raise GraphChefError(
+            f"{table.name} seems to hold a row of sources and a row of targets. Give a row for each edge or, "
+            "if it has one already, name --from-column 'column 1' and --to-column 'column 2'."
+        )
+    if len(table) < 4 or len(fitting) < 3:
+        return
+    first, second, third = (table.cells(name)[:_SAMPLE].tolist() for name in fitting[:3])
+    counts_rows = any(first == [str(start + row) for row in range(len(first))] for start in (0, 1))
+    if counts_rows and len(set(third)) > 2 and set(second) & set(third):
+        raise GraphChefError(
+            f"{fitting[0]!r} of {table.name} counts the rows, so it may be an index and no end of an edge. "
+            f"Name the ends, such as --from-column {fitting[1]!r} --to-column {fitting[2]!r}."
+        )
 
 
 @dataclass(frozen=True)

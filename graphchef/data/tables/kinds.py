@@ -18,8 +18,10 @@ MOST_CATEGORIES = 1_000
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uid|key|idx|index)|#|no\.?|nr\.?|num|number|row|phone|telephone)|.*[a-z](Id|ID)"
 )
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
-    r"([0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4})([ T].*)?"
+    r"([0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}"
+    rf"|([0-9]{{1,2}}[- ]{_MONTH}[- ]|{_MONTH} [0-9]{{1,2}},? )[0-9]{{2,4}})([ T].*)?"
 )
 _CODE = re.compile(r"^0[0-9]+$", re.MULTILINE)
 

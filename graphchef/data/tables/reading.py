@@ -137,7 +137,8 @@ def _gather(
     header: bool | None,
     is_header: IsHeader | None,
 ) -> Table:
-    filled = ((line, kept) for line, cells in rows if any(kept := [*map(str.strip, cells)]))
+    lone_gaps: list[int] = []
+    filled = _filled(rows, lone_gaps)
     first = list(islice(filled, _SAMPLE))
     if first and first[0][1][0].startswith(FENCE):
         filled = (row for row in chain(first, filled) if not row[1][0].startswith(FENCE))
@@ -154,6 +155,8 @@ def _gather(
     limits.check_shape(name, n_lines or 0, width)
     cells, lines, short = _columns(name, chain(body, filled), width, n_lines, separator)
     table = tidy(name, names, cells, lines, is_file=True)
+    if separator and width == 1 and len(table):
+        table = _with_gaps(table, lone_gaps, after=first[layout.above - 1][0] if layout.above else 0)
     notes = []
     if skipped := layout.above - (names is not None):
         notes.append(f"Lines above the table in {name}, passed over: {skipped:,}.")
@@ -167,6 +170,23 @@ def _gather(
     return replace(
         table, separator=separator, unit="line" if separator else "row", notes=(*notes, *table.notes)
     )
+
+
+def _filled(rows: Iterator[Row], lone_gaps: list[int]) -> Iterator[Row]:
+    """The rows that are not blank, stripped. Those of just one empty cell add their line to `lone_gaps`."""
+    for line, cells in rows:
+        if any(kept := [*map(str.strip, cells)]):
+            yield line, kept
+        elif cells == [""]:
+            lone_gaps.append(line)
+
+
+def _with_gaps(table: Table, lines: list[int], after: int) -> Table:
+    """In a table of one column, pandas writes an empty cell as "" to tell it from a blank line."""
+    gaps = np.array([line for line in lines if line > after], np.int64)
+    places = np.searchsorted(table.lines, gaps)
+    columns = {name: np.insert(cells, places, "") for name, cells in table.columns.items()}
+    return replace(table, columns=columns, lines=np.insert(table.lines, places, gaps))
 
 
 def _lacks_name_of_index(header: list[str], body: list[Row]) -> bool:

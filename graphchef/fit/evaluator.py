@@ -7,6 +7,7 @@ the rows that see it, and only those rows go down their own tree again.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,9 +16,12 @@ import numpy as np
 from graphchef.arrays import Array
 from graphchef.examples import Examples
 from graphchef.fit import kernels
-from graphchef.fit.tables import STOPPING, TRAINING, VALIDATION, Table, build_tables
+from graphchef.fit.layout import colours_for, lay_out
+from graphchef.fit.table import ROOT, Node, Table
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.tree import ClassLeaf, Decision, StateLeaf, Tree
+
+TRAINING, VALIDATION, STOPPING = range(3)  # the last: validation instances that only stop training
 
 
 class Scores(NamedTuple):
@@ -25,123 +29,120 @@ class Scores(NamedTuple):
     validation: float
 
 
-class Site(NamedTuple):
-    """A node, by its tree's position in `Recipe.trees` and its own number."""
-
-    tree: int
-    node: int
-
-
 class Evaluator:
     """Holds `recipe` on `examples`. Decoder leaves always predict from their current training counts."""
 
-    def __init__(self, recipe: Recipe, examples: Examples) -> None:
+    def __init__(self, recipe: Recipe, examples: Examples, *, all_features: bool = False) -> None:
         self._recipe, self._class_weights = recipe, examples.class_weights
-        self._journal: list[tuple[Table, Array, Array]] = []
-        self._last_cut: Site | None = None
-        self._tables = build_tables(recipe, examples)
-        self._totals = self._tables[-1].tally.sum(axis=0).reshape(-1, len(recipe.classes))
+        part = np.full(len(examples.graphs), STOPPING)
+        part[examples.validation], part[examples.train] = VALIDATION, TRAINING
+        self._group = part * len(recipe.classes) + examples.graphs.labels
+        self.colours = examples.colours if all_features else colours_for(recipe, examples)
+        self.tables = lay_out(recipe, self.colours, part == TRAINING, all_features=all_features)
+        self.decoder = self.tables[-1]
+        self.work = 0  # rows and links visited: a measure of time that reproduces
+        self._replaced: list[tuple[Table, int, Node]] = []
+        self._moves: list[tuple[Table, Array]] = []
+
+    def edit(self, tree: int, slot: int, nodes: Mapping[int, Node]) -> None:
+        """Put `nodes` in their slots, which lie under `slot` or are free, and follow the change through."""
+        table = self.tables[tree]
+        table.stale[table.rows_under(slot)] = True
+        self.rewrite(table, nodes)
+        for later in self.tables[tree:]:
+            self.work += len(later.leaf) // 8
+            if len(moves := later.reroute()):
+                self._moves.append((later, moves))
+                self.work += 4 * len(moves) + 4 * later.pass_on(moves, 1)
+
+    def rewrite(self, table: Table, nodes: Mapping[int, Node]) -> None:
+        """An edit that the caller knows to move no row."""
+        for slot, node in nodes.items():
+            self._replaced.append((table, slot, table.nodes[slot] if slot < len(table.nodes) else Node()))
+            table.put(slot, node)
+
+    def keep(self) -> None:
+        self._replaced.clear()
+        self._moves.clear()
+
+    def undo(self) -> None:
+        """Take back every edit since the last `keep`."""
+        for table, moves in reversed(self._moves):
+            table.pass_on(moves, -1)
+            kernels.move_back(moves, table.leaf, table.state)
+        for table, slot, node in reversed(self._replaced):
+            table.put(slot, node)
+        self.keep()
 
     def scores(self) -> Scores:
         """Accuracy on the data that judges cuts, where an instance counts as much as its class's weight."""
-        parts, weights = [TRAINING, VALIDATION], self._class_weights
+        correct, totals = (each[[TRAINING, VALIDATION]] @ self._class_weights for each in self._correct())
         # Rounding makes scores that are equal on paper compare equal.
-        return Scores(
-            *((self._correct()[parts] @ weights) / (self._totals[parts] @ weights)).round(12).tolist()
-        )
+        return Scores(*(correct / totals).round(12).tolist())
 
     def accuracies(self) -> Scores:
         """Plain accuracy on the training data and on all the validation data."""
-        correct, totals = self._correct(), self._totals
-        return Scores(
-            *(float(correct[p].sum() / totals[p].sum()) for p in ([TRAINING], [VALIDATION, STOPPING]))
-        )
-
-    def sites(self) -> list[Site]:
-        """The decisions that are left, tree by tree."""
-        found = []
-        for number, table in enumerate(self._tables):
-            is_leaf, end, node = table.program.is_leaf.tolist(), table.program.end.tolist(), 0
-            while node < len(end):
-                if not is_leaf[node]:
-                    found.append(Site(number, node))
-                node = end[node] if is_leaf[node] else node + 1
-        return found
-
-    def is_decision(self, site: Site) -> bool:
-        program = self._tables[site.tree].program
-        above = program.end[: site.node + 1] > site.node
-        return not program.is_leaf[: site.node + 1][above].any()
-
-    def cover(self, site: Site) -> int:
-        return int(self._covers(site.tree)[self._span(site)].sum())
-
-    def cut(self, site: Site) -> None:
-        """Make a decision a leaf, whose state is the one that most training nodes under it have."""
-        table, span = self._tables[site.tree], self._span(site)
-        program = table.program
-        if table is not self._tables[-1]:
-            held = program.is_leaf[span]
-            states, covers = program.state[span][held], self._covers(site.tree)[span][held]
-            program.state[site.node] = np.bincount(states, covers).argmax() if covers.any() else states[0]
-        program.is_leaf[site.node] = True
-        self._journal, self._last_cut = [], site
-        table.stale |= (table.leaf >= span.start) & (table.leaf < span.stop)
-        for later in self._tables[site.tree :]:
-            rows, left = later.reroute()
-            if len(rows):
-                self._journal.append((later, rows, left))
-                later.move(rows, left, later.leaf[rows], mark=True)
-
-    def undo(self) -> None:
-        """Take back the last cut."""
-        assert self._last_cut is not None
-        for table, rows, left in self._journal:
-            table.move(rows, table.leaf[rows], left, mark=False)
-            table.leaf[rows] = left
-        self._tables[self._last_cut.tree].program.is_leaf[self._last_cut.node] = False
-        self._journal, self._last_cut = [], None
+        correct, totals = self._correct()
+        parts = ([TRAINING], [VALIDATION, STOPPING])
+        return Scores(*(float(correct[part].sum() / totals[part].sum()) for part in parts))
 
     def recipe(self, *, visited_only: bool = False) -> Recipe:
         """The recipe as it now stands, with its covers and class counts recounted.
 
         `visited_only` replaces a decision by its one branch if no example at all takes the other.
         """
-        *trees, decoder = (self._tree(number, visited_only) for number in range(len(self._tables)))
+        *trees, decoder = (self._tree(table, visited_only) for table in self.tables)
         layers = (replace(old, tree=tree) for old, tree in zip(self._recipe.layers, trees, strict=True))
         weights = tuple(self._class_weights.tolist())
         return replace(self._recipe, class_weights=weights, layers=tuple(layers), decoder=decoder, levels=())
 
-    def _correct(self) -> Array:
-        decoder = self._tables[-1]
-        return kernels.count_correct(decoder.program, decoder.tally, self._class_weights)
+    def _tally(self) -> Array:
+        """Decoder slots x parts x classes: the instances in each leaf."""
+        shape = (len(self.decoder.nodes), 3, len(self._class_weights))
+        cells = self.decoder.leaf * (shape[1] * shape[2]) + self._group
+        return np.bincount(cells, minlength=shape[0] * shape[1] * shape[2]).reshape(shape)
 
-    def _span(self, site: Site) -> slice:
-        return slice(site.node, int(self._tables[site.tree].program.end[site.node]))
+    def _class_counts(self, tally: Array) -> Array:
+        """The training instances in each leaf or, if it has none, under the nearest decision that has."""
+        counts, nodes = tally[:, TRAINING].copy(), self.decoder.nodes
+        slots = self.decoder.slots()
+        decisions = [slot for slot in slots if nodes[slot].test]
+        if np.count_nonzero(counts.any(axis=1)) > len(decisions):
+            return counts
+        for slot in reversed(decisions):
+            counts[slot] = counts[nodes[slot].yes] + counts[nodes[slot].no]
+        for slot in decisions:
+            for branch in (nodes[slot].yes, nodes[slot].no):
+                counts[branch] = counts[branch if counts[branch].any() else slot]
+        return counts
 
-    def _covers(self, tree: int) -> Array:
-        is_decoder = tree == len(self._tables) - 1
-        covers: Array = (
-            self._tables[tree].tally[:, : len(self._class_weights) if is_decoder else 1].sum(axis=1)
+    def _correct(self) -> tuple[Array, Array]:
+        """Parts x classes: the instances that are right when leaves decide as `Recipe.class_of`, and all."""
+        tally = self._tally()
+        counts = self._class_counts(tally)
+        chosen = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1) * self._class_weights).argmax(
+            axis=1
         )
-        return covers
+        is_chosen = chosen[:, None, None] == np.arange(len(self._class_weights))
+        return (tally * is_chosen).sum(axis=0), tally.sum(axis=0)
 
-    def _tree(self, number: int, visited_only: bool) -> Tree:
-        table, covers = self._tables[number], self._covers(number).tolist()
-        program, is_decoder = table.program, table is self._tables[-1]
-        counts = kernels.class_counts(program, table.tally, len(self._class_weights)) if is_decoder else None
-        visits = np.bincount(table.leaf, minlength=len(table.nodes))
+    def _tree(self, table: Table, visited_only: bool) -> Tree:
+        covers = np.bincount(table.leaf, table.cover, len(table.nodes)).astype(int).tolist()
+        counts = self._class_counts(self._tally()).tolist() if table is self.decoder else None
+        visited = set(np.flatnonzero(np.bincount(table.leaf)).tolist())
 
-        def grow(node: int) -> Tree:
-            decision = table.nodes[node]
-            if program.is_leaf[node] or not isinstance(decision, Decision):
-                if counts is None:
-                    return StateLeaf(int(program.state[node]), covers[node])
-                return ClassLeaf(tuple(counts[node].tolist()), covers[node])
-            yes, no = node + 1, int(program.end[node + 1])
+        def grow(slot: int) -> Tree:
+            inequality, yes, no, state = table.nodes[slot]
+            if inequality is None:
+                return (
+                    StateLeaf(state, covers[slot])
+                    if counts is None
+                    else ClassLeaf(tuple(counts[slot]), covers[slot])
+                )
             for taken, other in ((yes, no), (no, yes)):
-                if visited_only and not visits[other : program.end[other]].any():
+                if visited_only and visited.isdisjoint(table.slots(other)):
                     return grow(taken)
-            return Decision(decision.test, grow(yes), grow(no))
+            test, answer = table.columns.test(inequality)
+            return Decision(test, grow(yes), grow(no)) if answer else Decision(test, grow(no), grow(yes))
 
-        return grow(0)
+        return grow(ROOT)

@@ -32,12 +32,17 @@ class Candidate(NamedTuple):
 
 
 def grow(
-    candidates: Sequence[Candidate], targets: Array, weights: Array, leaf: Callable[[int], Leaf], seed: int
+    candidates: Sequence[Candidate],
+    targets: Array,
+    weights: Array,
+    leaf: Callable[[int], Leaf],
+    seed: int,
+    leaves: int | None = None,
 ) -> Tree:
     if not candidates or len(np.unique(targets)) < 2:
         return leaf(int(np.bincount(targets, weights, minlength=1).argmax()))
     matrix = np.array([candidate.values for candidate in candidates], dtype=np.float32).T
-    most = max(MAX_LEAVES, 2 * len(np.unique(targets)))
+    most = leaves or max(MAX_LEAVES, 2 * len(np.unique(targets)))
     model = DecisionTreeClassifier(max_leaf_nodes=most, max_depth=MAX_DEPTH, random_state=seed)
     with warnings.catch_warnings():  # distinct rows are few, so many states can look like a regression target
         warnings.filterwarnings("ignore", "The number of unique classes")
@@ -73,12 +78,13 @@ def grow_on_counts(
     weights: Array,
     leaf: Callable[[int], Leaf],
     seed: int,
+    leaves: int | None = None,
 ) -> Tree:
     """Fit on the distinct rows of `counts` and their deltas. Rows of weight 0 play no part."""
     rows = np.column_stack([counts, targets]).astype(np.int32)[weights > 0]
     first, row_of = distinct_rows(rows)
     candidates = list(_count_candidates(columns, rows[first]))
-    return grow(candidates, rows[first, -1], np.bincount(row_of, weights[weights > 0]), leaf, seed)
+    return grow(candidates, rows[first, -1], np.bincount(row_of, weights[weights > 0]), leaf, seed, leaves)
 
 
 def _count_candidates(columns: list[Count], counts: Array) -> Iterator[Candidate]:

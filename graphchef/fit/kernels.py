@@ -1,111 +1,133 @@
-"""The evaluator's inner loops, compiled."""
+"""The evaluator's inner loops, compiled.
+
+A tree is a matrix with a row per slot. A leaf has YES < 0 and a STATE. A decision answers yes if the sum of
+its terms is at least LEAST, where the term `c` adds column `c` and the term `~c` subtracts it.
+"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from graphchef.arrays import Array
 from graphchef.compiled import compiled
 
-
-class Program(NamedTuple):
-    """A tree as arrays by node number. A decision says yes if `sum(signs * row[columns]) >= least`."""
-
-    is_leaf: Array
-    end: Array  # see `subtree_ends`
-    least: Array
-    first_term: Array  # node n's columns and signs are first_term[n] : first_term[n + 1]
-    columns: Array
-    signs: Array
-    state: Array  # of a leaf
-
-
-class Readers(NamedTuple):
-    """Where each colour is counted in a later table: entries first[colour] : first[colour + 1]."""
-
-    first: Array
-    row: Array
-    column: Array  # of state 0
-    times: Array
+YES, NO, STATE, LEAST, N_TERMS, TERMS = range(6)
+ROW, COLUMN, TIMES = range(3)  # of a link: where a colour is counted when in state 0, and how often
 
 
 @compiled
-def reroute(program: Program, table: Array, leaf: Array, stale: Array) -> tuple[Array, Array]:
-    """Send the stale rows down the tree again. Returns those that moved, and the leaves that they left."""
-    is_leaf, end, least, first_term, columns, signs, _ = program
-    moved, left = np.empty(len(leaf), np.int32), np.empty(len(leaf), np.int32)
-    n_moved = 0
-    for row in range(len(leaf)):
-        if not stale[row]:
+def leaves_from(code: Array, top: int | np.int64, counts: Array, rows: Array) -> Array:
+    """Where each of `rows` ends if it starts at `top`.
+
+    Rows go down together, a decision at a time and without branching, since their answers are unpredictable.
+    """
+    order, reached = np.arange(len(rows), dtype=np.uint32), np.empty(len(rows), np.int32)
+    rows, totals, others = (
+        rows.astype(np.uint32),
+        np.empty(len(rows), np.int32),
+        np.empty((2, len(rows)), np.uint32),
+    )
+    waiting: list[tuple[Any, Any, Any]] = [(np.int64(top), 0, len(rows))]
+    while waiting:
+        slot, start, stop = waiting.pop()
+        here, places = rows[start:stop], order[start:stop]
+        if code[slot, YES] < 0:
+            for place in places:
+                reached[place] = slot
             continue
+        totals[: len(here)] = 0
+        for term in code[slot, TERMS : TERMS + code[slot, N_TERMS]]:
+            column, sign = np.uint32(max(term, ~term)), 1 if term >= 0 else -1
+            for index in range(len(here)):
+                totals[index] += sign * counts[here[index], column]
+        least, n_yes, n_no = code[slot, LEAST], np.uint32(0), np.uint32(0)
+        for index in range(len(here)):
+            row, place, is_yes = here[index], places[index], totals[index] >= least
+            here[n_yes], places[n_yes], others[0, n_no], others[1, n_no] = row, place, row, place
+            n_yes, n_no = np.uint32(n_yes + is_yes), np.uint32(n_no + (not is_yes))
+        for index in range(n_no):
+            here[n_yes + index], places[n_yes + index] = others[0, index], others[1, index]
+        if n_yes:
+            waiting.append((np.int64(code[slot, YES]), start, start + np.int64(n_yes)))
+        if n_no:
+            waiting.append((np.int64(code[slot, NO]), start + np.int64(n_yes), stop))
+    return reached
+
+
+@compiled
+def rows_under(code: Array, slot: int, leaf: Array) -> Array:
+    is_under, waiting, n_waiting = np.zeros(len(code), np.bool_), np.empty(len(code), np.int64), 1
+    waiting[0] = slot
+    while n_waiting:
+        n_waiting -= 1
+        node = waiting[n_waiting]
+        is_under[node] = True
+        if code[node, YES] >= 0:
+            waiting[n_waiting], waiting[n_waiting + 1] = code[node, YES], code[node, NO]
+            n_waiting += 2
+    rows, n_rows = np.empty(len(leaf) + 1, np.int32), 0
+    for row in range(len(leaf)):
+        rows[n_rows] = row
+        n_rows += is_under[leaf[row]]
+    return rows[:n_rows]
+
+
+@compiled
+def reroute(code: Array, counts: Array, leaf: Array, state: Array, stale: Array) -> Array:
+    """Send the stale rows down the tree again. Returns each that moved, with its old leaf and old state."""
+    rows, n_rows = np.empty(len(leaf) + 1, np.int32), 0
+    for row in range(len(leaf)):
+        rows[n_rows] = row
+        n_rows += stale[row]
         stale[row] = False
-        node = 0
-        while not is_leaf[node]:
-            total = 0
-            for term in range(first_term[node], first_term[node + 1]):
-                total += signs[term] * table[row, columns[term]]
-            node = node + 1 if total >= least[node] else end[node + 1]
-        if node != leaf[row]:
-            moved[n_moved], left[n_moved] = row, leaf[row]
-            n_moved += 1
-            leaf[row] = node
-    return moved[:n_moved], left[:n_moved]
+    reached = leaves_from(code, np.int64(0), counts, rows[:n_rows])
+    moves, n_moves = np.empty((n_rows, 3), np.int32), 0
+    for index in range(n_rows):
+        row, slot = rows[index], reached[index]
+        if slot != leaf[row] or code[slot, STATE] != state[row]:
+            moves[n_moves, 0], moves[n_moves, 1], moves[n_moves, 2] = row, leaf[row], state[row]
+            leaf[row], state[row] = slot, code[slot, STATE]
+            n_moves += 1
+    return moves[:n_moves]
 
 
 @compiled
 def recount(
-    readers: Readers, colours: Array, old: Array, new: Array, table: Array, stale: Array, mark: bool
-) -> None:
-    """Move each colour's nodes from its old state's column to its new one's, wherever they are counted."""
-    first, rows, columns, times = readers
-    for index in range(len(colours)):
-        before, after = old[index], new[index]
-        if before == after:
-            continue
-        for entry in range(first[colours[index]], first[colours[index] + 1]):
-            row = rows[entry]
-            table[row, columns[entry] + before] -= times[entry]
-            table[row, columns[entry] + after] += times[entry]
-            stale[row] = mark
+    first: Array, links: Array, moves: Array, state: Array, counts: Array, stale: Array, sign: int
+) -> int:
+    """Correct `counts` for `moves`, or with a `sign` of -1 take that back. Returns the links followed."""
+    followed = 0
+    for index in range(len(moves)):
+        colour, before = moves[index, 0], moves[index, 2]
+        after = state[colour]
+        if before != after:
+            followed += first[colour + 1] - first[colour]
+            for link in range(first[colour], first[colour + 1]):
+                # Unsigned indices spare numba its check for negative ones.
+                row, column, times = (
+                    np.uint32(links[link, ROW]),
+                    links[link, COLUMN],
+                    sign * links[link, TIMES],
+                )
+                counts[row, np.uint32(column + before)] -= times
+                counts[row, np.uint32(column + after)] += times
+                stale[row] = sign > 0
+    return followed
 
 
 @compiled
-def retally(tally: Array, rows: Array, old: Array, new: Array, group: Array, weight: Array) -> None:
-    """Move each row's weight from its old leaf to its new one, in `tally[leaf, group]`."""
-    for index in range(len(rows)):
-        row = rows[index]
-        tally[old[index], group[row]] -= weight[row]
-        tally[new[index], group[row]] += weight[row]
+def move_back(moves: Array, leaf: Array, state: Array) -> None:
+    for index in range(len(moves)):
+        leaf[moves[index, 0]], state[moves[index, 0]] = moves[index, 1], moves[index, 2]
 
 
 @compiled
-def class_counts(program: Program, tally: Array, n_classes: int) -> Array:
-    """Nodes x classes: the training instances under each node, or under the nearest above that has any."""
-    n_nodes = len(program.end)
-    counts = tally[:, :n_classes].copy()
-    for node in range(n_nodes - 1, -1, -1):
-        if not program.is_leaf[node]:
-            counts[node] = counts[node + 1] + counts[program.end[node + 1]]
-    for node in range(n_nodes):
-        if not program.is_leaf[node]:
-            for child in (node + 1, np.int64(program.end[node + 1])):
-                if counts[child].sum() == 0:
-                    counts[child] = counts[node]
-    return counts
-
-
-@compiled
-def count_correct(program: Program, tally: Array, class_weights: Array) -> Array:
-    """Parts x classes: the instances classified correctly, when leaves decide as `Recipe.class_of` does."""
-    n_classes = len(class_weights)
-    counts = class_counts(program, tally, n_classes)
-    correct = np.zeros((tally.shape[1] // n_classes, n_classes), np.int64)
-    for node in range(len(counts)):
-        total = counts[node].sum()
-        if program.is_leaf[node] and total > 0:
-            chosen = np.argmax(counts[node] / total * class_weights)
-            for part in range(len(correct)):
-                correct[part, chosen] += tally[node, part * n_classes + chosen]
-    return correct
+def tally(leaf: Array, amounts: Array, n_slots: int) -> Array:
+    """Slots x columns: the sum of `amounts` over the rows in each leaf."""
+    sums = np.zeros((n_slots, amounts.shape[1]))
+    for row in range(len(leaf)):
+        for column in range(amounts.shape[1]):
+            sums[leaf[row], column] += amounts[row, column]
+    return sums

@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from graphchef import progress
 from graphchef.examples import Examples
-from graphchef.fit.evaluator import Evaluator, Scores, Site
+from graphchef.fit.evaluator import Evaluator, Scores
+from graphchef.fit.table import Node
 from graphchef.fit.tidy import tidy
 from graphchef.recipe.recipe import Level, Recipe
 
 LEVELS = 10
+
+
+class Site(NamedTuple):
+    tree: int  # its position in `Recipe.trees`
+    slot: int
 
 
 def is_lossless(before: Scores, after: Scores, criterion: str = "both") -> bool:
@@ -24,16 +33,35 @@ def is_lossless(before: Scores, after: Scores, criterion: str = "both") -> bool:
     return holds and (criterion == "validation" or after.training >= min(after.validation, before.training))
 
 
+def sites(evaluator: Evaluator) -> list[Site]:
+    """The decisions that are left, tree by tree."""
+    tables = enumerate(evaluator.tables)
+    return [Site(tree, slot) for tree, table in tables for slot in table.slots() if table.nodes[slot].test]
+
+
+def cut(evaluator: Evaluator, site: Site) -> None:
+    """Make a decision a leaf, with the state that most training nodes under it have, or else its first."""
+    table = evaluator.tables[site.tree]
+    rows = table.rows_under(site.slot)
+    votes = np.bincount(table.state[rows], table.cover[rows])
+    first = next(table.nodes[slot] for slot in table.slots(site.slot) if not table.nodes[slot].test)
+    evaluator.edit(*site, {site.slot: Node(state=int(votes.argmax())) if votes.any() else first})
+
+
 def cut_losslessly(evaluator: Evaluator, criterion: str) -> list[Site]:
     """Go once through the decisions, from the least covered up, and make each lossless cut."""
-    made, before, sites = [], evaluator.scores(), evaluator.sites()
-    with progress.bar("Pruning", len(sites)) as advance:
-        for site in sorted(sites, key=lambda site: (evaluator.cover(site), -site.tree, -site.node)):
+
+    def order(site: Site) -> tuple[int, int, int]:
+        table = evaluator.tables[site.tree]
+        return table.cover[table.rows_under(site.slot)].sum(), -site.tree, -site.slot
+
+    made, before, waiting = [], evaluator.scores(), sorted(sites(evaluator), key=order)
+    with progress.bar("Pruning", len(waiting)) as advance:
+        for site in waiting:  # a decision comes after all that lie under it
             advance(1)
-            if not evaluator.is_decision(site):
-                continue
-            evaluator.cut(site)
+            cut(evaluator, site)
             if is_lossless(before, after := evaluator.scores(), criterion):
+                evaluator.keep()
                 made.append(site)
                 before = after
             else:
@@ -45,13 +73,14 @@ def cut_cheapest(evaluator: Evaluator) -> Site:
     """Make the cut that costs the least validation accuracy, and among those the least training accuracy."""
 
     def merit(site: Site) -> tuple[float, float, Site]:
-        evaluator.cut(site)
+        cut(evaluator, site)
         after = evaluator.scores()
         evaluator.undo()
         return after.validation, after.training, site
 
-    best = max(evaluator.sites(), key=merit)
-    evaluator.cut(best)
+    best = max(sites(evaluator), key=merit)
+    cut(evaluator, best)
+    evaluator.keep()
     return best
 
 
@@ -59,7 +88,7 @@ def prune_losslessly(recipe: Recipe, examples: Examples, criterion: str = "both"
     """Cut and tidy until no decision can go."""
     evaluator = Evaluator(tidy(recipe), examples)
     while True:
-        size = len(evaluator.sites())
+        size = len(sites(evaluator))
         while cut_losslessly(evaluator, criterion):
             pass
         recipe = tidy(evaluator.recipe(visited_only=True))

@@ -5,7 +5,7 @@ import twins
 from graphchef.data.splits import Split
 from graphchef.examples import Examples
 from graphchef.fit.evaluator import Evaluator
-from graphchef.fit.prune import cut_cheapest, cut_losslessly
+from graphchef.fit.prune import cut, cut_cheapest, cut_losslessly, sites
 from graphchef.recipe.tree import Decision
 from graphchef.settings import Settings
 from randomised import random_graphs, random_recipe
@@ -40,14 +40,15 @@ def test_colours_give_the_covers_counts_and_scores_of_a_per_node_interpreter(see
 def test_cuts_and_undos_leave_what_a_fresh_evaluator_finds(seed):
     rng, examples, recipe = case(seed)
     evaluator = Evaluator(recipe, examples)
-    while sites := evaluator.sites():
+    while left := sites(evaluator):
         before = evaluator.recipe()
-        evaluator.cut(sites[rng.integers(len(sites))])
+        cut(evaluator, left[rng.integers(len(left))])
         fresh = Evaluator(evaluator.recipe(), examples)
         assert (evaluator.recipe(), evaluator.scores()) == (fresh.recipe(), fresh.scores())
         if rng.random() < 0.5:
             evaluator.undo()
             assert evaluator.recipe() == before
+        evaluator.keep()
     assert evaluator.recipe().decisions == 0
 
 
@@ -60,7 +61,7 @@ def test_the_fast_pruner_makes_the_cuts_of_one_that_reevaluates_everything(seed)
         assert cut_losslessly(evaluator, criterion) == slow.cut_losslessly(criterion)
     while slow.sites():
         assert cut_cheapest(evaluator) == slow.cut_cheapest()
-    assert not evaluator.sites()
+    assert not sites(evaluator)
 
 
 @pytest.mark.parametrize("seed", range(20))

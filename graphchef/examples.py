@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
@@ -58,6 +58,12 @@ class Examples:
         )
         encoding = model.encoding if model else Encoding.fit(seen[train])
         return cls(seen, train, stopping, validation, encoding, weights)
+
+    @cached_property
+    def pooled(self) -> Examples:
+        """The same, with the validation instances training too."""
+        nothing = np.zeros(0, np.int64)
+        return replace(self, train=np.arange(len(self.graphs)), stopping=nothing, validation=nothing)
 
     @cached_property
     def colours(self) -> Colours:

@@ -34,6 +34,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 class Settings:
     seed: int = 0
     tree_seed: int | None = None  # breaks ties in distilling; None: `seed`
+    refine_seed: int | None = None  # likewise, for refinement
     device: str = "cpu"
     layers: int | None = None  # None: chosen on validation data
     states: int | None = None  # likewise
@@ -49,6 +50,9 @@ class Settings:
     holdout: bool = False  # stop early on half of the validation data, and prune on the other half
     scoring: str = "auto"  # see `class_weights`
     criterion: str = "both"  # the data on which a cut must be lossless
+    refine: bool = True
+    effort: float = 1.0  # scales refinement's steps
+    max_decisions: int | None = None  # in the refined recipe
 
     @classmethod
     def of(cls, preset: str = "default", **choices: Any) -> Settings:
@@ -64,21 +68,34 @@ class Settings:
         for name, least, most in (
             ("seed", 0, 2**32 - 1),
             ("tree_seed", 0, 2**32 - 1),
+            ("refine_seed", 0, 2**32 - 1),
             ("layers", 0, MAX_LAYERS),
             ("states", 2, MAX_STATES),
             ("epochs", 1, 10**6),
+            ("max_decisions", 0, 10**6),
             ("patience", 1, 10**6),
             ("batch_size", 2, 10**9),
         ):
             value = getattr(self, name)
-            if value is None and name in ("tree_seed", "layers", "states", "batch_size"):
+            if value is None and name in (
+                "tree_seed",
+                "refine_seed",
+                "layers",
+                "states",
+                "batch_size",
+                "max_decisions",
+            ):
                 continue
             if not isinstance(value, Integral) or not least <= int(value) <= most:
                 raise GraphChefError(f"{name} must be a whole number from {least} to {most}, not {value!r}.")
             object.__setattr__(self, name, int(value))
-        for name in ("learning_rate", "noise"):
+        for name in ("learning_rate", "noise", "effort"):
             if not isinstance(value := getattr(self, name), Real) or not 0 <= float(value) <= 100:
                 raise GraphChefError(f"{name} must be a number from 0 to 100, not {value!r}.")
+        if not self.refine and self.max_decisions is not None:
+            raise GraphChefError(
+                "Only refinement can hold to a number of decisions. Refine, or pick a level."
+            )
         if self.first_shape is not None:
             object.__setattr__(self, "first_shape", tuple(self.first_shape))
 

@@ -1,0 +1,1 @@
+"""Refinement: editing a recipe directly against the labels, trading fit against size."""

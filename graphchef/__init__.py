@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from graphchef.workflow.cross_validation import evaluate
     from graphchef.workflow.estimator import GraphChefClassifier
     from graphchef.workflow.metrics import score
-    from graphchef.workflow.stages import distill, prune, train
+    from graphchef.workflow.stages import distill, prune, refine, train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -30,6 +30,7 @@ __all__ = [
     "evaluate",
     "load",
     "prune",
+    "refine",
     "render",
     "score",
     "train",
@@ -45,6 +46,7 @@ _HOMES = {
     "evaluate": "workflow.cross_validation",
     "load": "data.loading",
     "prune": "workflow.stages",
+    "refine": "workflow.stages",
     "render": "report.render",
     "score": "workflow.metrics",
     "train": "workflow.stages",

@@ -15,7 +15,7 @@ from graphchef.data.graphs import Graphs
 from graphchef.data.splits import Split
 from graphchef.errors import GraphChefError, listing
 from graphchef.settings import Settings
-from graphchef.workflow.cross_validation import _summary as summarise_folds
+from graphchef.workflow.cross_validation import summarise_folds
 from graphchef.workflow.metrics import measure
 from graphchef.workflow.reports import METRIC_TITLES
 from graphchef_baselines.colour_logistic import predict_colour_logistic

@@ -24,9 +24,8 @@ new_run = options.together(
     options.reading,
     click.option(
         "--split",
-        type=click.Choice(["random", "given"]),
-        default="random",
-        help="A stratified random split (the default), or the one that comes with the data.",
+        metavar="random|scaffold|given|FILE",
+        help="Stratified (the default), by scaffold, the data's own, or an earlier run's split.csv.",
     ),
     click.option("--test-share", type=float, help="The share that a random split holds out.  [default: 0.1]"),
     options.training,
@@ -36,9 +35,10 @@ new_run = options.together(
 @click.command()
 @new_run
 @options.no_refine
+@options.refining
 @options.quiet
 def cook(output: Path, **choices: Any) -> None:
-    """Train, distill, prune and render, then print the recipe."""
+    """Train, distill, prune, refine and render, then print the recipe."""
     _start(output, cook=True, **choices)
     _print_recipe(output)
 
@@ -57,13 +57,13 @@ def train(output: Path, **choices: Any) -> None:
 @options.moved_data
 @click.option("--seed", type=int, help="Breaks ties between equally good tests.  [default: the run's]")
 @options.quiet
-def distill(run: Path, data: str | None, seed: int | None) -> None:
+def distill(run: Path, data: str | None, seed: int | None, **moved: Any) -> None:
     """Turn the run's dish into trees."""
     from graphchef.workflow.run_folder import RunFolder
     from graphchef.workflow.runs import distill_run
 
     with _resumable(run):
-        distill_run(RunFolder(run), data, tree_seed=seed)
+        distill_run(RunFolder(run), data, tree_seed=seed, **moved)
     _print_next(run)
 
 
@@ -84,8 +84,28 @@ def prune(run: Path, data: str | None, **choices: Any) -> None:
 
 
 @click.command()
+@click.argument("run", type=options.path)
+@options.moved_data
+@options.refining
+@click.option("--seed", "refine_seed", type=int, help="Seeds the search.  [default: the run's]")
+@options.quiet
+def refine(run: Path, data: str | None, **choices: Any) -> None:
+    """Improve the run's pruned recipe against the labels. Options that are left out stay as they were."""
+    from graphchef.workflow.run_folder import RunFolder
+    from graphchef.workflow.runs import refine_run
+
+    with _resumable(run):
+        refine_run(RunFolder(run), data, **choices)
+    _print_recipe(run)
+
+
+@click.command()
 @click.argument("data")
 @options.reading
+@click.option(
+    "--split", type=click.Choice(["random", "scaffold"]), help="scaffold: a scaffold stays in one fold."
+)
+@click.option("--baselines", is_flag=True, help="Also run the reference models, on the same folds.")
 @click.option("--folds", type=int, default=10, show_default=True, help="The number of stratified folds.")
 @click.option("--only-folds", metavar="0,1", help="Run only these of the folds, counted from 0.")
 @click.option(
@@ -93,44 +113,58 @@ def prune(run: Path, data: str | None, **choices: Any) -> None:
 )
 @options.training
 @options.no_refine
+@options.refining
 @options.as_json
 @options.quiet
-def evaluate(data: str, only_folds: str | None, as_json: bool, **choices: Any) -> None:
+def evaluate(
+    data: str, split: str | None, only_folds: str | None, baselines: bool, as_json: bool, **choices: Any
+) -> None:
     """Cross-validate every stage."""
     from graphchef.workflow.reports import fold_table
+    from graphchef.workflow.splitting import scaffolded
 
     try:
         chosen = None if only_folds is None else [int(fold) for fold in only_folds.split(",")]
     except ValueError:
         raise click.UsageError(f"--only-folds takes numbers such as 0,1, not {only_folds!r}.") from None
     graphs = options.read(lambda: graphchef.load(data, **options.take_reading(choices)))
+    graphs = scaffolded(graphs) if split == "scaffold" else graphs
     given = {name: value for name, value in choices.items() if value is not None}
     result = graphchef.evaluate(graphs, only_folds=chosen, **given)
+    if baselines:
+        from graphchef.workflow.cross_validation import chosen_folds
+        from graphchef_baselines.references import evaluate_references
+
+        folds, jobs = given.pop("folds"), given.pop("jobs")
+        settings = Settings.of(**given)
+        splits = list(chosen_folds(graphs, folds, chosen, settings.seed).values())
+        result["baselines"] = evaluate_references(graphs, splits, settings=settings, jobs=jobs)
     if as_json:
         print_json(result)
         return
     click.echo(f"On test data: mean ± deviation over {len(result['only_folds'])} of {result['folds']} folds")
-    print_table(fold_table(result["stages"]))
+    print_table(fold_table(result["stages"] | result.get("baselines", {})))
 
 
 def _start(
-    output: Path, *, cook: bool, data: str, force: bool, split: str, test_share: float | None, **choices: Any
+    output: Path,
+    *,
+    cook: bool,
+    data: str,
+    force: bool,
+    split: str | None,
+    test_share: float | None,
+    **choices: Any,
 ) -> None:
-    from graphchef.data.splits import TEST_SHARE, Split
     from graphchef.workflow.run_folder import RunFolder
+    from graphchef.workflow.splitting import split_for
 
     run, reading = RunFolder(output), options.take_reading(choices)
     settings = Settings.of(**choices)
-    if split == "given" and test_share is not None:
-        raise click.UsageError("--test-share is for a random split, not for --split given.")
     run.check_free(force)
     graphs = options.read(lambda: graphchef.load(data, **reading))
-    if split == "given":
-        parts = Split.given(graphs, seed=settings.seed)
-    else:
-        parts = Split.random(
-            graphs, seed=settings.seed, test=TEST_SHARE if test_share is None else test_share
-        )
+    how = split or ("given" if "split_column" in reading else "random")
+    parts = split_for(graphs, how, seed=settings.seed, test_share=test_share)
 
     from graphchef.workflow.pipeline import Pipeline
     from graphchef.workflow.runs import source_of, start_run

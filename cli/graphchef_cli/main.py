@@ -35,7 +35,7 @@ def graphchef() -> None:
 
 
 for _command in (
-    *(cooking.cook, cooking.train, cooking.distill, cooking.prune),
+    *(cooking.cook, cooking.train, cooking.distill, cooking.prune, cooking.refine),
     *(recipes.show, recipes.render, recipes.predict, recipes.score),
     *(cooking.evaluate, datasets.inspect, datasets.datasets),
 ):

@@ -50,7 +50,7 @@ quiet = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed = click.option("--seed", type=int, help="Seeds the split and the fitting.  [default: 0]")
-level = click.option("--level", type=int, help="Use this pruning level: 0 is lossless, 9 the smallest.")
+level = click.option("--level", type=int, help="Use this level, as `show` lists them; 0 is the largest.")
 scoring = click.option(
     "--scoring",
     type=click.Choice(SCORINGS),
@@ -61,13 +61,18 @@ criterion = click.option(
     type=click.Choice(CRITERIA),
     help="The data on which a cut must lose nothing.  [default: both]",
 )
-no_refine = click.option(
-    "--no-refine",
-    is_flag=True,
-    expose_value=False,
-    help="Deliver the paper's pruned recipe, as is the default.",
+refining = together(
+    click.option("--effort", type=float, help="Scales refinement's number of steps.  [default: 1]"),
+    click.option("--max-decisions", type=int, help="The most decisions that the refined recipe may have."),
 )
-moved_data = click.option("--data", metavar="DATA", help="Where the run's data is, if it has moved.")
+no_refine = click.option(
+    "--no-refine", "refine", flag_value=False, default=True, help="Deliver the paper's pruned recipe."
+)
+moved_data = together(
+    click.option("--data", metavar="DATA", help="Where the run's data is, if it has moved."),
+    click.option("--edges", metavar="FILE", help="Where its edge table is, likewise."),
+    click.option("--graph-labels", metavar="FILE", help="Where its table of graphs is, likewise."),
+)
 
 
 def _column(flag: str, text: str, **more: Any) -> Decorator:

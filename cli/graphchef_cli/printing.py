@@ -44,7 +44,7 @@ def print_table(rows: Sequence[Sequence[str]], *, text_columns: int = 1) -> None
 def print_stages(run: RunFolder) -> None:
     """Each finished stage's accuracy, and last that of the delivered recipe on test data."""
     from graphchef.recipe.text import counted
-    from graphchef.workflow.reports import stage_table
+    from graphchef.workflow.reports import figure, stage_table
 
     if not (reports := run.reports()):
         return
@@ -56,3 +56,7 @@ def print_stages(run: RunFolder) -> None:
             f"\nTest accuracy {last.test.accuracy:.3f} on {last.test.instances:,} held-out instances "
             f"(majority class {last.test.majority_rate:.3f}), with {counted(last.decisions, 'decision')}."
         )
+        if last.test.recall is not None:
+            click.echo(
+                f"Positive class: recall {last.test.recall:.3f}, precision {figure(last.test.precision)}."
+            )

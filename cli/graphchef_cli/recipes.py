@@ -24,16 +24,22 @@ recipe_argument = click.argument("path", metavar="RECIPE", type=options.path)
 @recipe_argument
 @options.level
 def show(path: Path, level: int | None) -> None:
-    """Print a recipe, its pruning levels and, for a run, its accuracy."""
+    """Print a recipe, its levels and, for a run, its accuracy."""
     from graphchef.workflow.reports import level_table
     from graphchef.workflow.run_folder import RunFolder
 
     recipe = _recipe(path, level)
     click.echo(str(recipe))
     if recipe.levels:
-        click.echo(f"\nPruning levels, with their accuracy (this is level {level or 0}; choose with --level)")
+        shown = (
+            next((n for n in range(len(recipe.levels)) if recipe.level(n) == recipe), None)
+            if level is None
+            else level
+        )
+        this = "" if shown is None else f"this is level {shown}; "
+        click.echo(f"\nLevels, with their accuracy on the data that made them ({this}choose with --level)")
         print_table(level_table(recipe))
-    if not level and RunFolder(path).delivered_reports():
+    if recipe == _recipe(path, None) and RunFolder(path).delivered_reports():
         click.echo()
         print_stages(RunFolder(path))
 
@@ -51,7 +57,7 @@ def render(path: Path, output: Path, level: int | None) -> None:
     from graphchef.workflow.run_folder import RunFolder
 
     recipe = _recipe(path, level)
-    reports = {} if level else RunFolder(path).delivered_reports()
+    reports = RunFolder(path).delivered_reports() if recipe == _recipe(path, None) else {}
     graphchef.render(recipe, output, scores=stage_table(reports) if reports else None)
     progress.say(f"Wrote {output}")
 
@@ -101,7 +107,7 @@ def score(path: Path, data: str, level: int | None, as_json: bool, **choices: An
     from graphchef.workflow.reports import METRIC_TITLES, figure
     from graphchef.workflow.run_folder import RunFolder, fingerprint
 
-    recipe, run = _recipe(path, level), RunFolder(path)
+    recipe, run = _recipe(path, level), RunFolder(path if path.is_dir() else path.parent)
     graphs = options.read(lambda: recipe.fitting(data, **options.take_reading(choices)))
     result = asdict(score_fitting(recipe, graphs)) | {"decisions": recipe.decisions}
     if run.is_run() and run.settings()[0].fingerprint == fingerprint(graphs):

@@ -70,7 +70,8 @@ def decoder_leaves(encoding: Encoding, trees: Sequence[Tree], graphs: Graphs) ->
         return encoding.adjacency(graphs, relation)
 
     def marked(count: Count) -> Array:
-        return np.isin(states[count.layer], list(count.states)).astype(np.int32)
+        is_counted = np.isin(np.arange(states[count.layer].max(initial=0) + 1), list(count.states))
+        return is_counted.astype(np.int32)[states[count.layer]]
 
     def around_nodes(count: Count) -> Array:
         return marked(count) if count.scope == "self" else adjacency(count.relation) @ marked(count)

@@ -13,6 +13,7 @@ from graphchef.data.loading import load
 from graphchef.data.splits import Split, folds_of
 from graphchef.errors import GraphChefError
 from graphchef.recipe.recipe import Recipe
+from graphchef.recipe.text import counted
 from graphchef.settings import Settings
 from graphchef.workflow.pipeline import Pipeline
 from graphchef.workflow.reports import METRIC_TITLES, STAGES, StageReport
@@ -33,6 +34,9 @@ def evaluate(
     preset: str = "default",
     scoring: str | None = None,
     criterion: str | None = None,
+    refine: bool = True,
+    effort: float = 1.0,
+    max_decisions: int | None = None,
     seed: int = 0,
     device: str = "cpu",
     verbose: bool = False,
@@ -51,46 +55,64 @@ def evaluate(
         epochs=epochs,
         scoring=scoring,
         criterion=criterion,
+        refine=refine,
+        effort=effort,
+        max_decisions=max_decisions,
         seed=seed,
         device=device,
     )
     if jobs < 1 and jobs != -1:
         raise GraphChefError(f"The number of jobs must be at least 1, or -1 for one per core, not {jobs}.")
     data = load(graphs)
-    splits = folds_of(data, folds, seed)
+    splits, results = chosen_folds(data, folds, only_folds, seed), []
+    with progress.shown(verbose), progress.bar("Folds", len(splits)) as advance:
+        work = (delayed(_cook_fold)(data, split, settings) for split in splits.values())
+        for fold, reports in zip(splits, Parallel(jobs, return_as="generator")(work), strict=True):
+            results.append(_figures_by_stage(reports))
+            *_, last = results[-1].values()
+            progress.say(
+                f"Fold {fold}: test accuracy {last['accuracy']:.3f}, {counted(last['decisions'], 'decision')}"
+            )
+            advance(1)
+    stages = {stage: summarise_folds([result[stage] for result in results]) for stage in results[0]}
+    *_, last = stages.values()
+    delivered = {key: value for key, value in last.items() if not key.startswith("seconds")}
+    return {
+        "dataset": data.name,
+        "folds": folds,
+        "only_folds": [*splits],
+        "stages": stages,
+        "recipe": delivered,
+    }
+
+
+def chosen_folds(graphs: Graphs, folds: int, only_folds: Sequence[int] | None, seed: int) -> dict[int, Split]:
+    splits = folds_of(graphs, folds, seed)
     chosen = sorted(set(range(folds) if only_folds is None else only_folds))
     if not chosen or chosen[0] < 0 or chosen[-1] >= folds:
         raise GraphChefError(f"Cannot run the folds {chosen}: choose some from 0 to {folds - 1}.")
-    results = []
-    with progress.shown(verbose), progress.bar("Folds", len(chosen)) as advance:
-        work = (delayed(_cook_fold)(data, splits[fold], settings) for fold in chosen)
-        for fold, reports in zip(chosen, Parallel(jobs, return_as="generator")(work), strict=True):
-            results.append(_figures_by_stage(reports))
-            last = results[-1][STAGES[-1]]
-            progress.say(f"Fold {fold}: test accuracy {last['accuracy']:.3f}, {last['decisions']} decisions")
-            advance(1)
-    stages = {stage: _summary([result[stage] for result in results]) for stage in STAGES}
-    delivered = {key: value for key, value in stages[STAGES[-1]].items() if not key.startswith("seconds")}
-    return {"dataset": data.name, "folds": folds, "only_folds": chosen, "stages": stages, "recipe": delivered}
+    return {fold: splits[fold] for fold in chosen}
 
 
 def _cook_fold(graphs: Graphs, split: Split, settings: Settings) -> dict[str, StageReport]:
     pipeline = Pipeline(graphs, split, settings)
     dish = pipeline.train()
     distilled = pipeline.distill(dish)
-    made: tuple[Dish | Recipe, ...] = (dish, distilled, pipeline.prune(distilled))
-    return {stage: pipeline.report(stage, model) for stage, model in zip(STAGES, made, strict=True)}
+    made: list[Dish | Recipe] = [dish, distilled, pruned := pipeline.prune(distilled)]
+    if settings.refine:
+        made.append(pipeline.refine(pruned, dish, keep_best=False))
+    return {stage: pipeline.report(stage, model) for stage, model in zip(STAGES, made, strict=False)}
 
 
 def _figures_by_stage(reports: dict[str, StageReport]) -> dict[str, dict[str, Any]]:
     return {
-        stage: {key: getattr(report.test, key) for key in METRIC_TITLES}
+        stage: {key: getattr(report.test, key) for key in (*METRIC_TITLES, "precision", "recall")}
         | {"decisions": report.decisions, "layers": len(report.states) - 1, "seconds": report.seconds}
         for stage, report in reports.items()
     }
 
 
-def _summary(folds: list[dict[str, Any]]) -> dict[str, Any]:
+def summarise_folds(folds: list[dict[str, Any]]) -> dict[str, Any]:
     summary: dict[str, Any] = {}
     for key in folds[0]:
         known = [fold[key] for fold in folds if fold[key] is not None]

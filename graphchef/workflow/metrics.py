@@ -23,6 +23,8 @@ class Metrics:
     roc_auc: float | None  # the mean of each such class against the rest; None if only one occurs
     majority_rate: float  # the share of the commonest class
     instances: int
+    precision: float | None = None  # of the positive class, if the data names one
+    recall: float | None = None
 
 
 def score(recipe: Recipe, data: Any) -> Metrics:
@@ -33,6 +35,7 @@ def score(recipe: Recipe, data: Any) -> Metrics:
 
 def score_fitting(recipe: Recipe, graphs: Graphs) -> Metrics:
     """`score`, for graphs that have passed `Recipe.fitting`."""
+    graphs.check_target()
     present = [name for name, count in zip(graphs.classes, graphs.class_counts, strict=True) if count]
     if not present:
         raise GraphChefError(f"{graphs.name} has no labels to score against. Use predict for such data.")
@@ -65,10 +68,14 @@ def measure(graphs: Graphs, classes: tuple[str, ...], predicted: Array, probabil
     padded = np.pad(probabilities[labelled], ((0, 0), (0, 1)))  # the last column serves classes that it lacks
     members = [truth == label for label in np.unique(truth)]
     areas = [roc_auc_score(each, padded[:, expected[each][0]]) for each in members if not each.all()]
+    is_positive = np.array([name == graphs.positive for name in graphs.classes])[truth]
+    is_called = np.array([name == graphs.positive for name in classes])[predicted[labelled]]
     return Metrics(
         accuracy=float(right.mean()),
         balanced_accuracy=float(np.mean([right[each].mean() for each in members])),
         roc_auc=float(np.mean(areas)) if areas else None,
         majority_rate=float(max(each.mean() for each in members)),
         instances=len(truth),
+        precision=float(right[is_called].mean()) if is_called.any() else None,
+        recall=float(right[is_positive].mean()) if is_positive.any() else None,
     )

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from graphchef.data.graphs import Graphs
+from graphchef.data.leaks import warn_of_leaks
 from graphchef.data.splits import PARTS, Split
 from graphchef.errors import listing, warn
 from graphchef.examples import Examples, Model
@@ -25,7 +26,10 @@ if TYPE_CHECKING:
 
 def warn_of_unused_classes(recipe: Recipe) -> None:
     predicted = {recipe.class_of(rule) for rule in recipe.rules}
-    if unused := [name for label, name in enumerate(recipe.classes) if label not in predicted]:
+    unused = [name for label, name in enumerate(recipe.classes) if label not in predicted]
+    if unused and (
+        recipe.decisions or len(recipe.levels) != 1
+    ):  # else refinement has said that it found nothing
         warn(
             f"No rule predicts {listing(unused)}. More examples of it, `balanced` scoring or more states "
             "may help; or the graphs may not show it."
@@ -52,6 +56,7 @@ class Pipeline:
     def train(self) -> Dish:
         from graphchef.workflow.search import choose_dish
 
+        warn_of_leaks(self.graphs[self.split.train])
         with self._timed("dish"):
             return choose_dish(self.examples, self.settings)
 
@@ -66,6 +71,15 @@ class Pipeline:
         with self._timed("pruned"):
             lossless = prune_losslessly(recipe, self.examples, self.settings.criterion)
             return with_levels(lossless, self.examples)
+
+    def refine(self, recipe: Recipe, dish: Dish | None, *, keep_best: bool = True) -> Recipe:
+        """With `keep_best`, Ctrl-C ends the search and gives the best recipe so far."""
+        from graphchef.fit.refine import refine_recipe
+
+        with self._timed("refined"):
+            examples = self.examples
+            teaching = dish.run(examples.colours)[1] if dish and recipe.task == "graph" else None
+            return refine_recipe(recipe, examples, self.settings, teaching, keep_best=keep_best)
 
     def report(self, stage: str, made: Dish | Recipe) -> StageReport:
         parts = {name: self.graphs[chosen] for name in PARTS if len(chosen := getattr(self.split, name))}

@@ -9,7 +9,7 @@ from typing import Any
 from graphchef.recipe.recipe import Recipe
 from graphchef.workflow.metrics import Metrics
 
-STAGES = ("dish", "distilled", "pruned")
+STAGES = ("dish", "distilled", "pruned", "refined")
 METRIC_TITLES = {
     "accuracy": "accuracy",
     "balanced_accuracy": "balanced",
@@ -91,4 +91,4 @@ def fold_table(stages: Mapping[str, Mapping[str, Any]]) -> Rows:
         )
 
     rows = ([stage, *(cell(figures, key) for key in titles)] for stage, figures in stages.items())
-    return [["stage", *titles.values()], *rows]
+    return [["model", *titles.values()], *rows]

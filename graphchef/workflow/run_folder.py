@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from graphchef.data.graphs import Graphs
+from graphchef.data.split_files import CSV_FILE, split_csv
 from graphchef.data.splits import PARTS, Split
 from graphchef.errors import GraphChefError, warn
 from graphchef.files import PARTIAL_SUFFIX, write_atomically
@@ -28,8 +29,13 @@ from graphchef.workflow.reports import STAGES, StageReport
 
 FORMAT, VERSION = "graphchef-run", 1
 SETTINGS_FILE, SPLIT_FILE, REPORT_FILE, PDF_FILE = "settings.json", "split.json", "report.json", "recipe.pdf"
-STAGE_FILES = {"dish": "dish.safetensors", "distilled": "distilled.json", "pruned": "pruned.json"}
-COMMANDS = {"dish": "train DATA -o", "distilled": "distill", "pruned": "prune"}
+STAGE_FILES = {
+    "dish": "dish.safetensors",
+    "distilled": "distilled.json",
+    "pruned": "pruned.json",
+    "refined": "refined.json",
+}
+COMMANDS = {"dish": "train DATA -o", "distilled": "distill", "pruned": "prune", "refined": "refine"}
 T = TypeVar("T")
 
 
@@ -53,7 +59,7 @@ class RunFolder:
         """Refuse to start a new run where that would overwrite something without leave."""
         names = [RECIPE_FILE, PDF_FILE, *STAGE_FILES.values()]
         if not self.is_run():  # these alone, from a run that died as it began, are worth nothing
-            names += [SETTINGS_FILE, SPLIT_FILE, REPORT_FILE]
+            names += [SETTINGS_FILE, SPLIT_FILE, CSV_FILE, REPORT_FILE]
         if self.path.exists() and not self.path.is_dir():
             raise GraphChefError(f"{self.path} is a file, but a run is a folder. Choose another with -o.")
         if not force and (taken := [name for name in names if (self.path / name).exists()]):
@@ -102,12 +108,13 @@ class RunFolder:
         finally:
             lock.release()
 
-    def start(self, source: Source, settings: Settings, split: Split) -> None:
+    def start(self, source: Source, settings: Settings, split: Split, graphs: Graphs) -> None:
         (self.path / RECIPE_FILE).unlink(missing_ok=True)
         self._drop(STAGES[0])
         self.save_settings(source, settings)
         parts = (f'"{part}": {json.dumps(getattr(split, part).tolist())}' for part in PARTS)
         write_atomically(self.path / SPLIT_FILE, "{\n  " + ",\n  ".join(parts) + "\n}\n")
+        write_atomically(self.path / CSV_FILE, split_csv(graphs, split))
 
     def save_settings(self, source: Source, settings: Settings) -> None:
         self._write(

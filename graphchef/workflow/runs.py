@@ -1,7 +1,8 @@
-"""Running stages in a run folder: what `cook`, `train`, `distill` and `prune` do."""
+"""Running stages in a run folder: what `cook`, `train`, `distill`, `prune` and `refine` do."""
 
 from __future__ import annotations
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from graphchef.data.loading import load, locate
 from graphchef.errors import GraphChefError
 from graphchef.examples import Model
 from graphchef.recipe.recipe import Recipe
+from graphchef.recipe.text import counted
 from graphchef.report.render import render
 from graphchef.workflow.pipeline import Pipeline, warn_of_unused_classes
 from graphchef.workflow.reports import stage_table
@@ -34,10 +36,12 @@ def start_run(run: RunFolder, source: Source, pipeline: Pipeline, *, force: bool
         run.check_free(force)
         dish = pipeline.train()
         report = pipeline.report("dish", dish)
-        run.start(source, pipeline.settings, pipeline.split)
+        run.start(source, pipeline.settings, pipeline.split, pipeline.graphs)
         run.finish("dish", report, dish.save)
-        if cook:
-            _prune(run, source, pipeline, _distill(run, source, pipeline, dish))
+        if not cook:
+            return
+        recipe = _prune(run, source, pipeline, _distill(run, source, pipeline, dish))
+        _deliver(run, _refine(run, source, pipeline, recipe, dish) if pipeline.settings.refine else recipe)
 
 
 def distill_run(run: RunFolder, data: str | None, **choices: Any) -> None:
@@ -53,7 +57,16 @@ def prune_run(run: RunFolder, data: str | None, **choices: Any) -> None:
     run.require("distilled")
     with run.locked():
         distilled = Recipe.load(run.file_of("distilled"))
-        _prune(run, *_resume(run, data, choices, distilled), distilled)
+        _deliver(run, _prune(run, *_resume(run, data, choices, distilled), distilled))
+
+
+def refine_run(run: RunFolder, data: str | None, **choices: Any) -> None:
+    run.require("pruned")
+    from graphchef.dish.dish import Dish
+
+    with run.locked():
+        pruned, dish = Recipe.load(run.file_of("pruned")), Dish.load(run.file_of("dish"))
+        _deliver(run, _refine(run, *_resume(run, data, choices | {"refine": True}, pruned), pruned, dish))
 
 
 def _distill(run: RunFolder, source: Source, pipeline: Pipeline, dish: Dish) -> Recipe:
@@ -61,11 +74,19 @@ def _distill(run: RunFolder, source: Source, pipeline: Pipeline, dish: Dish) -> 
     return _store(run, source, pipeline, "distilled", pipeline.distill(dish))
 
 
-def _prune(run: RunFolder, source: Source, pipeline: Pipeline, distilled: Recipe) -> None:
-    progress.say(f"Pruning {distilled.decisions} decisions")
-    pruned = _store(run, source, pipeline, "pruned", pipeline.prune(distilled))
-    warn_of_unused_classes(pruned)
-    render(pruned, run.path / PDF_FILE, scores=stage_table(run.reports()))
+def _prune(run: RunFolder, source: Source, pipeline: Pipeline, distilled: Recipe) -> Recipe:
+    progress.say(f"Pruning {counted(distilled.decisions, 'decision')}")
+    return _store(run, source, pipeline, "pruned", pipeline.prune(distilled))
+
+
+def _refine(run: RunFolder, source: Source, pipeline: Pipeline, pruned: Recipe, dish: Dish) -> Recipe:
+    progress.say(f"Refining {counted(pruned.decisions, 'decision')}; Ctrl-C keeps the best recipe so far")
+    return _store(run, source, pipeline, "refined", pipeline.refine(pruned, dish))
+
+
+def _deliver(run: RunFolder, recipe: Recipe) -> None:
+    warn_of_unused_classes(recipe)
+    render(recipe, run.path / PDF_FILE, scores=stage_table(run.reports()))
 
 
 def _store(run: RunFolder, source: Source, pipeline: Pipeline, stage: str, recipe: Recipe) -> Recipe:
@@ -79,6 +100,12 @@ def _resume(
 ) -> tuple[Source, Pipeline]:
     """The run's own data, split and settings, but for each choice that is not None."""
     source, settings = run.settings()
+    moved = {
+        name: os.path.realpath(path)
+        for name in ("edges", "graph_labels")
+        if (path := choices.pop(name, None))
+    }
+    source = replace(source, options=source.options | moved)
     settings = replace(settings, **{name: value for name, value in choices.items() if value is not None})
     if data is None and Path(source.data).is_absolute() and not Path(source.data).exists():
         raise GraphChefError(f"The run's data is no longer at {source.data}. Say where it is with --data.")

@@ -22,7 +22,6 @@ from joblib import Parallel, delayed
 
 import graphchef
 from graphchef.data.splits import folds_of
-from graphchef.dish.dish import Dish
 from graphchef.files import write_atomically
 from graphchef.settings import Settings
 from graphchef.workflow.pipeline import Pipeline
@@ -63,14 +62,13 @@ def run_fold(dataset: str, fold: int, options: argparse.Namespace) -> dict[str, 
     def paper_stages() -> dict[str, Figures]:
         dish = pipeline.train()
         pruned = pipeline.prune(distilled := pipeline.distill(dish))
-        dish.save(folder / "dish.safetensors")
         pruned.save(folder / "pruned-recipe.json")
         made = {"dish": dish, "distilled": distilled, "pruned": pruned}
         return {stage: figures(stage, model) for stage, model in made.items()}
 
     def refined() -> Figures:
         pruned = graphchef.Recipe.load(folder / "pruned-recipe.json")
-        recipe = pipeline.refine(pruned, Dish.load(folder / "dish.safetensors"), keep_best=False)
+        recipe = pipeline.refine(pruned, keep_best=False)
         recipe.save(folder / "recipe.json")
         return figures("refined", recipe)
 

@@ -21,7 +21,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from graphchef.arrays import Array, Sparse, distinct_rows
 from graphchef.colours import Colours
-from graphchef.dish.inputs import Scaling
+from graphchef.scaling import Scaling
 from graphchef_baselines.fold import Fold, Prediction
 
 C_GRID = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)

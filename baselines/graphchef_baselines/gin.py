@@ -21,8 +21,9 @@ from graphchef.colours import Colours
 from graphchef.data.encoding import Encoding, Relation
 from graphchef.data.graphs import Graphs, Task
 from graphchef.dish.dish import one_thread
-from graphchef.dish.inputs import Counter, Scaling
+from graphchef.dish.inputs import Counter
 from graphchef.dish.training import usable_device
+from graphchef.scaling import Scaling
 from graphchef_baselines.fold import Fold, Prediction
 
 LAYERS, WIDTH = 5, 16

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 
 from graphchef import progress
 from graphchef.data.graphs import Graphs

@@ -17,10 +17,11 @@ from graphchef.arrays import Array
 from graphchef.colours import Colours
 from graphchef.data.encoding import Encoding, Feature
 from graphchef.data.graphs import Graphs
-from graphchef.dish.inputs import Inputs, Scaling
+from graphchef.dish.inputs import Inputs
 from graphchef.dish.network import Network, Output, Shape
 from graphchef.errors import GraphChefError
 from graphchef.files import write_atomically
+from graphchef.scaling import Scaling
 
 
 @dataclass(frozen=True, eq=False, repr=False)

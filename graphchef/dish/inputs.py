@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from graphchef.arrays import Array, Sparse
+from graphchef.arrays import Sparse
 from graphchef.colours import Colours
+from graphchef.scaling import Scaling
 
 
 class Counter:
@@ -45,46 +44,6 @@ class Inputs:
         self.covers = [torch.as_tensor(each.cover).to(like) for each in rounds]
         self.sees = [Counter(each.sees, like) for each in rounds[1:]]
         self.pools = [Counter(each.pool, like) for each in rounds]
-
-
-@dataclass(frozen=True, eq=False)
-class Scaling:
-    """Standardises numeric features. A missing value becomes 0, and sets a flag if training data had gaps."""
-
-    centre: Array
-    spread: Array
-    gaps: Array
-
-    @classmethod
-    def fit(cls, colours: Colours) -> Scaling:
-        seen = colours[0].cover > 0
-        matrix, cover = _feature_matrix(colours)[seen], colours[0].cover[seen]
-        known = ~np.isnan(matrix)
-        matrix[~known] = 0
-        is_binary = ((matrix == 0) | (matrix == 1)).all(axis=0)
-        unit = np.where(
-            is_binary, 1, np.abs(matrix).max(axis=0, initial=0)
-        )  # so that squares cannot overflow
-        matrix /= unit
-        total = np.maximum(cover @ known, 1)
-        mean = cover @ matrix / total
-        deviation = np.sqrt(cover @ ((matrix - mean) ** 2 * known) / total)
-        spread = np.where(is_binary | (deviation == 0), 1, deviation)
-        return cls(np.where(is_binary, 0, mean * unit), spread * unit, np.asarray(~known.all(axis=0)))
-
-    def apply(self, colours: Colours) -> Array:
-        matrix = _feature_matrix(colours)
-        scaled = np.nan_to_num((matrix - self.centre) / self.spread).clip(-1e4, 1e4)
-        return np.column_stack([scaled, np.isnan(matrix[:, self.gaps])])
-
-
-def _feature_matrix(colours: Colours) -> Array:
-    """A column per number (NaN where missing) and per category; one constant if there are no features."""
-    columns = [
-        values[:, None] == np.arange(len(feature.categories)) if feature.kind == "categorical" else values
-        for feature, values in zip(colours.encoding.features, colours.features, strict=True)
-    ]
-    return np.column_stack(columns).astype(np.float64) if columns else np.ones((len(colours[0]), 1))
 
 
 def _tensor(matrix: Sparse, like: Tensor) -> Tensor:

@@ -13,10 +13,11 @@ from graphchef import progress
 from graphchef.arrays import Array
 from graphchef.colours import Colours
 from graphchef.dish.dish import Dish, one_thread
-from graphchef.dish.inputs import Inputs, Scaling
+from graphchef.dish.inputs import Inputs
 from graphchef.dish.network import Nearest, Network, Shape
 from graphchef.errors import GraphChefError
 from graphchef.examples import Examples
+from graphchef.scaling import Scaling
 from graphchef.settings import MAX_STATES, Settings
 
 CHECK_EVERY = 5  # full-batch steps between looks at the validation loss

@@ -78,7 +78,7 @@ class Evaluator:
         """Accuracy on the data that judges cuts, where an instance counts as much as its class's weight."""
         correct, totals = (each[[TRAINING, VALIDATION]] @ self._class_weights for each in self._correct())
         # Rounding makes scores that are equal on paper compare equal.
-        return Scores(*(correct / totals).round(12).tolist())
+        return Scores(*(correct / np.where(totals, totals, 1)).round(12).tolist())
 
     def accuracies(self) -> Scores:
         """Plain accuracy on the training data and on all the validation data."""

@@ -4,101 +4,104 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Callable
 from itertools import count
 
-import numpy as np
-
 from graphchef import progress
-from graphchef.arrays import Array
 from graphchef.errors import warn
 from graphchef.examples import Examples
 from graphchef.fit.refining import starts
-from graphchef.fit.refining.annealing import COLD, DECODER_MOVES, Found, Search
+from graphchef.fit.refining.annealing import COLD, DECODER_MOVES, Found, Search, simplified
 from graphchef.fit.refining.draft import Draft
-from graphchef.fit.refining.front import with_front
-from graphchef.fit.refining.objective import Objective
-from graphchef.fit.refining.teacher import Teacher, teach
+from graphchef.fit.refining.front import offer, with_front
+from graphchef.fit.refining.objective import Objective, has_outgrown
+from graphchef.fit.refining.teacher import teach
 from graphchef.recipe.recipe import Recipe
 from graphchef.settings import Settings
 
 STEPS = 50_000  # at an effort of 1, on 2,000 instances
 # Shares of the steps: for each of the three starts, then for the best of them.
-FIRST_DECODER, TRIAL, FINAL, SHRINKING = 0.01, 0.12, 0.55, 0.06
+FIRST_DECODER, TRIAL, FINAL, SHRINKING = 0.01, 0.11, 0.54, 0.1
 DEPTH = 2  # at least
 GRAPH_LEAVES, NODE_LEAVES = (8, 16, 24), (90, 20, 20, 20)  # in the trees of the guided start
 
 
 def refine_recipe(
-    recipe: Recipe,
-    examples: Examples,
-    settings: Settings,
-    dish: Array | None = None,
-    *,
-    keep_best: bool = True,
+    recipe: Recipe, examples: Examples, settings: Settings, *, keep_best: bool = True
 ) -> Recipe:
-    """Anneal from three starts, on training and validation data together, then on from the best.
-
-    `dish` is the dish's probabilities for `examples`. With `keep_best`, Ctrl-C ends only the search.
-    """
-    pooled, numbers = examples.pooled, count()
-    seed = settings.seed if settings.refine_seed is None else settings.refine_seed
-    depth = DEPTH if pooled.graphs.edges.size else 0
-    teacher = teach(pooled, depth, seed) if recipe.task == "graph" else None
-    objective = Objective.of(recipe, examples, teacher, dish)
-    steps = settings.effort * STEPS * min(max(math.sqrt(len(pooled.graphs) / 2000), 0.4), 1.5)
-
-    def draft_of(start: Recipe) -> Draft:
-        return Draft(start, pooled, objective, random.Random(f"{seed} {next(numbers)}"))
-
+    """Search on training and validation data together. With `keep_best`, Ctrl-C ends only the search."""
+    steps = settings.effort * STEPS * min(max(math.sqrt(len(examples.graphs) / 2000), 0.4), 1.5)
     with progress.bar("Refining", int(steps)) as advance:
-        search = Search(objective.price, settings.max_decisions, advance)
-        given = draft_of(starts.deepened(recipe, depth))
-        for draft in (draft_of(starts.empty(recipe, 0)), given):
-            search.note(draft, draft.loss())
+        refinement = _Refinement(recipe, examples.pooled, settings, advance)
         try:
-            others = map(draft_of, _other_starts(recipe, pooled, teacher, depth, seed))
-            best = min((_trial(search, draft, steps) for draft in (given, *others)), key=search.cost)
-            best = search.anneal(best.resumed(), FINAL * steps)
-            dearest = max(search.best[0].loss / 4, objective.price)
-            search.anneal(best.resumed(), SHRINKING * steps, hot=2 * COLD, last_price=dearest)
+            refinement.run(steps)
+            offered = [simplified(each) for each in offer(refinement.search)]
         except KeyboardInterrupt:
             if not keep_best:
                 raise
             warn("Refinement was interrupted, so this is the best recipe that it had found by then.")
-    return with_front(*_choose(search, objective), examples)
-
-
-def _trial(search: Search, draft: Draft, steps: float) -> Found:
-    search.anneal(draft, FIRST_DECODER * steps, moves=DECODER_MOVES, hot=COLD)
-    return search.anneal(draft, TRIAL * steps)
-
-
-def _other_starts(
-    recipe: Recipe, examples: Examples, teacher: Teacher | None, depth: int, seed: int
-) -> Iterator[Recipe]:
-    if teacher:
-        yield starts.guided(
-            recipe, examples, teacher.by_node, GRAPH_LEAVES[: depth + 1], merged=False, seed=seed
-        )
-    else:
-        by_node = examples.graphs.readout.T @ np.eye(len(recipe.classes))[examples.graphs.labels]
-        yield starts.guided(
-            recipe, examples, by_node, NODE_LEAVES[: None if depth else 1], merged=True, seed=seed
-        )
-    yield starts.empty(recipe, max(depth, recipe.depth))
-
-
-def _choose(search: Search, objective: Objective) -> tuple[list[Found], Found]:
-    """All that may be offered as levels, and the one to deliver."""
-    nothing = search.best[0]
-    if not any(
-        objective.is_beyond_chance(nothing.loss - each.loss, each.size) for each in search.best.values()
-    ):
+            return with_front(offer(refinement.search), examples)
+    if not refinement.has_found_something():
         warn(
             "Refinement found nothing: no recipe fits the labels better than chance would, so this one "
             "always gives the same class. Check the labels, or add data or features."
         )
-        return [nothing], nothing
-    allowed = [each for each in search.best.values() if search.most is None or each.size <= search.most]
-    return allowed, min(allowed, key=lambda each: (search.cost(each), each.size))
+        offered = [refinement.search.best[0]]
+    return with_front(offered, examples)
+
+
+class _Refinement:
+    """At every moment, `search` holds an empty recipe and the best ones so far."""
+
+    def __init__(
+        self, recipe: Recipe, examples: Examples, settings: Settings, advance: Callable[[int], None]
+    ) -> None:
+        self._examples, self._most, self._advance = examples, settings.max_decisions, advance
+        self._seed = settings.seed if settings.refine_seed is None else settings.refine_seed
+        self._numbers = count()
+        self._depth = DEPTH if examples.graphs.edges.size else 0
+        self._recipe = starts.deepened(recipe, self._depth)
+        self._given = self._aim(Objective.of(examples), self._recipe)
+
+    def run(self, steps: float) -> None:
+        """Anneal from three starts, then on from the best, then shrink that for the smaller levels."""
+        examples, recipe, given = self._examples, self._recipe, self._given
+        teacher = teach(examples, self._depth, self._seed)
+        if not has_outgrown(teacher, given.score, given.size):
+            given = self._aim(Objective.of(examples, teacher), recipe)
+        is_graph_task = recipe.task == "graph"
+        leaves = (GRAPH_LEAVES if is_graph_task else NODE_LEAVES)[: None if self._depth else 1]
+
+        trials = [self._trial(given.resumed(), steps)]
+        guided = starts.guided(
+            recipe, examples, teacher.by_node, leaves, merged=not is_graph_task, seed=self._seed
+        )
+        for start in (guided, starts.empty(recipe, recipe.depth)):
+            trials.append(self._trial(self._draft(start, self._objective), steps))
+        best = min(trials, key=self.search.cost)
+        if self._objective.is_taught and has_outgrown(teacher, best.score, best.size):
+            best = self._aim(Objective.of(examples), best.recipe())
+
+        best = self.search.anneal(best.resumed(), FINAL * steps)
+        dearest = max(self.search.best[0].loss / 4, self._objective.price)
+        self.search.anneal(best.resumed(), SHRINKING * steps, hot=3 * COLD, last_price=dearest)
+
+    def has_found_something(self) -> bool:
+        found, is_beyond_chance = self.search.best, self._objective.is_beyond_chance
+        return any(is_beyond_chance(found[0].loss - each.loss, each.size) for each in found.values())
+
+    def _aim(self, objective: Objective, start: Recipe) -> Found:
+        """Begin a new search, since losses under two objectives do not compare."""
+        search = Search(objective.price, self._most, self._advance)
+        search.note(self._draft(starts.empty(start, 0), objective))
+        draft = self._draft(start, objective)
+        search.note(draft)
+        self.search, self._objective = search, objective
+        return Found.of(draft)
+
+    def _draft(self, start: Recipe, objective: Objective) -> Draft:
+        return Draft(start, self._examples, objective, random.Random(f"{self._seed} {next(self._numbers)}"))
+
+    def _trial(self, draft: Draft, steps: float) -> Found:
+        self.search.anneal(draft, FIRST_DECODER * steps, moves=DECODER_MOVES, hot=COLD)
+        return self.search.anneal(draft, TRIAL * steps)

@@ -100,7 +100,7 @@ def _cook_fold(graphs: Graphs, split: Split, settings: Settings) -> dict[str, St
     distilled = pipeline.distill(dish)
     made: list[Dish | Recipe] = [dish, distilled, pruned := pipeline.prune(distilled)]
     if settings.refine:
-        made.append(pipeline.refine(pruned, dish, keep_best=False))
+        made.append(pipeline.refine(pruned, keep_best=False))
     return {stage: pipeline.report(stage, model) for stage, model in zip(STAGES, made, strict=False)}
 
 

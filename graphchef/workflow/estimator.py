@@ -83,7 +83,7 @@ class GraphChefClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         with progress.shown(self.verbose):
             dish = pipeline.train()
             pruned = pipeline.prune(pipeline.distill(dish))
-            self.recipe_ = pipeline.refine(pruned, dish) if settings.refine else pruned
+            self.recipe_ = pipeline.refine(pruned) if settings.refine else pruned
         warn_of_unused_classes(self.recipe_)
         self.dish_, self.split_ = dish, pipeline.split
         self.classes_ = sorted_classes(graphs, y)

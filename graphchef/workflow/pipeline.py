@@ -27,9 +27,8 @@ if TYPE_CHECKING:
 def warn_of_unused_classes(recipe: Recipe) -> None:
     predicted = {recipe.class_of(rule) for rule in recipe.rules}
     unused = [name for label, name in enumerate(recipe.classes) if label not in predicted]
-    if unused and (
-        recipe.decisions or len(recipe.levels) != 1
-    ):  # else refinement has said that it found nothing
+    is_refined_to_nothing = recipe.decisions == 0 and len(recipe.levels) == 1  # which has its own warning
+    if unused and not is_refined_to_nothing:
         warn(
             f"No rule predicts {listing(unused)}. More examples of it, `balanced` scoring or more states "
             "may help; or the graphs may not show it."
@@ -72,14 +71,12 @@ class Pipeline:
             lossless = prune_losslessly(recipe, self.examples, self.settings.criterion)
             return with_levels(lossless, self.examples)
 
-    def refine(self, recipe: Recipe, dish: Dish | None, *, keep_best: bool = True) -> Recipe:
+    def refine(self, recipe: Recipe, *, keep_best: bool = True) -> Recipe:
         """With `keep_best`, Ctrl-C ends the search and gives the best recipe so far."""
         from graphchef.fit.refine import refine_recipe
 
         with self._timed("refined"):
-            examples = self.examples
-            teaching = dish.run(examples.colours)[1] if dish and recipe.task == "graph" else None
-            return refine_recipe(recipe, examples, self.settings, teaching, keep_best=keep_best)
+            return refine_recipe(recipe, self.examples, self.settings, keep_best=keep_best)
 
     def report(self, stage: str, made: Dish | Recipe) -> StageReport:
         parts = {name: self.graphs[chosen] for name in PARTS if len(chosen := getattr(self.split, name))}

@@ -41,7 +41,7 @@ def start_run(run: RunFolder, source: Source, pipeline: Pipeline, *, force: bool
         if not cook:
             return
         recipe = _prune(run, source, pipeline, _distill(run, source, pipeline, dish))
-        _deliver(run, _refine(run, source, pipeline, recipe, dish) if pipeline.settings.refine else recipe)
+        _deliver(run, _refine(run, source, pipeline, recipe) if pipeline.settings.refine else recipe)
 
 
 def distill_run(run: RunFolder, data: str | None, **choices: Any) -> None:
@@ -62,11 +62,9 @@ def prune_run(run: RunFolder, data: str | None, **choices: Any) -> None:
 
 def refine_run(run: RunFolder, data: str | None, **choices: Any) -> None:
     run.require("pruned")
-    from graphchef.dish.dish import Dish
-
     with run.locked():
-        pruned, dish = Recipe.load(run.file_of("pruned")), Dish.load(run.file_of("dish"))
-        _deliver(run, _refine(run, *_resume(run, data, choices | {"refine": True}, pruned), pruned, dish))
+        pruned = Recipe.load(run.file_of("pruned"))
+        _deliver(run, _refine(run, *_resume(run, data, choices | {"refine": True}, pruned), pruned))
 
 
 def _distill(run: RunFolder, source: Source, pipeline: Pipeline, dish: Dish) -> Recipe:
@@ -79,9 +77,9 @@ def _prune(run: RunFolder, source: Source, pipeline: Pipeline, distilled: Recipe
     return _store(run, source, pipeline, "pruned", pipeline.prune(distilled))
 
 
-def _refine(run: RunFolder, source: Source, pipeline: Pipeline, pruned: Recipe, dish: Dish) -> Recipe:
+def _refine(run: RunFolder, source: Source, pipeline: Pipeline, pruned: Recipe) -> Recipe:
     progress.say(f"Refining {counted(pruned.decisions, 'decision')}; Ctrl-C keeps the best recipe so far")
-    return _store(run, source, pipeline, "refined", pipeline.refine(pruned, dish))
+    return _store(run, source, pipeline, "refined", pipeline.refine(pruned))
 
 
 def _deliver(run: RunFolder, recipe: Recipe) -> None:

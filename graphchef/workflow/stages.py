@@ -8,7 +8,7 @@ from graphchef import progress
 from graphchef.data.graphs import Graphs
 from graphchef.data.loading import load
 from graphchef.data.splits import Split
-from graphchef.errors import GraphChefError, require_type
+from graphchef.errors import require_type
 from graphchef.examples import Model
 from graphchef.recipe.recipe import Recipe
 from graphchef.settings import Settings
@@ -85,7 +85,6 @@ def refine(
     graphs: Any,
     split: Split | None = None,
     *,
-    dish: Dish | None = None,
     effort: float = 1.0,
     max_decisions: int | None = None,
     preset: str = "default",
@@ -95,18 +94,13 @@ def refine(
 ) -> Recipe:
     """Improve the recipe against the training and validation labels, trading fit against size.
 
-    `effort` scales the number of steps. The `dish` that the recipe came from may serve as a teacher. The
-    result's levels are a front from larger to smaller recipes. Ctrl-C gives the best recipe so far.
+    `effort` scales the number of steps. The result's levels are a front from larger to smaller recipes.
+    Ctrl-C gives the best recipe so far.
     """
     require_type("recipe", recipe, Recipe, "Give what graphchef.prune returns.")
-    if dish is not None and (getattr(dish, "classes", None), getattr(dish, "encoding", None)) != (
-        recipe.classes,
-        recipe.encoding,
-    ):
-        raise GraphChefError("The dish is not the one that the recipe was distilled from. Leave it out.")
     settings = Settings.of(preset, effort=effort, max_decisions=max_decisions, scoring=scoring, seed=seed)
     with progress.shown(verbose):
-        return _pipeline(recipe.fitting(graphs), split, settings, recipe).refine(recipe, dish)
+        return _pipeline(recipe.fitting(graphs), split, settings, recipe).refine(recipe)
 
 
 def _pipeline(

@@ -8,9 +8,10 @@ from torch_geometric.utils import scatter
 import twins
 from graphchef.colours import Colours
 from graphchef.data.encoding import Encoding
-from graphchef.dish.inputs import Inputs, Scaling
+from graphchef.dish.inputs import Inputs
 from graphchef.dish.network import Network, Shape
 from graphchef.dish.operations import choose
+from graphchef.scaling import Scaling
 from randomised import random_graphs
 
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from graphchef.fit.refining import decoder_moves, layer_moves, tree_moves
 from graphchef.fit.refining.draft import Draft, Snapshot
+from graphchef.fit.refining.splitting import without
+from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.tree import MAX_DEPTH
 
 Moves = Mapping[Callable[[Draft], bool], float]  # and how often each is tried
@@ -25,7 +27,8 @@ ALL_MOVES: Moves = {
     layer_moves.relabel: 1.5,
     layer_moves.swap_test: 1.5,
     layer_moves.separate: 1,
-    layer_moves.carve: 3.5,
+    layer_moves.carve: 3,
+    layer_moves.carve_around: 0.7,
 }
 WORK_PER_STEP = 150_000  # an edit that visits this many rows and links counts as a further step
 HOT, COLD = 0.45, 0.04  # temperatures, in prices
@@ -35,8 +38,16 @@ OVERSIZE = 30  # what a decision over the limit costs by the end, in prices
 class Found(NamedTuple):
     loss: float
     size: int
+    score: float  # class-weighted accuracy
     draft: Draft
     snapshot: Snapshot
+
+    @classmethod
+    def of(cls, draft: Draft) -> Found:
+        return cls(draft.loss(), draft.size, draft.evaluator.scores().training, draft, draft.snapshot())
+
+    def recipe(self) -> Recipe:
+        return self.draft.recipe_of(self.snapshot)
 
     def resumed(self) -> Draft:
         self.draft.restore(self.snapshot)
@@ -53,9 +64,11 @@ class Search:
     def cost(self, found: Found) -> float:
         return self._cost(found.loss, found.size, self.price, OVERSIZE)
 
-    def note(self, draft: Draft, loss: float) -> None:
-        if (size := draft.size) not in self.best or loss < self.best[size].loss - 1e-9:
-            self.best[size] = Found(loss, size, draft, draft.snapshot())
+    def note(self, draft: Draft, loss: float = -math.inf) -> None:
+        """Remember `draft` if it is the best of its size. Its `loss`, if known, saves looking."""
+        known = self.best[draft.size].loss - 1e-9 if draft.size in self.best else math.inf
+        if loss < known and (found := Found.of(draft)).loss < known:
+            self.best[found.size] = found
 
     def anneal(
         self,
@@ -68,12 +81,12 @@ class Search:
     ) -> Found:
         """Returns the best that this run met. The price rises to `last_price`, if one is given."""
         rng, choices, weights = draft.rng, list(moves), list(accumulate(moves.values()))
-        loss, size, done = draft.loss(), draft.size, 0.0
-        best = Found(loss, size, draft, draft.snapshot())
+        best = Found.of(draft)
+        loss, size, done = best.loss, best.size, 0.0
         self.note(draft, loss)
         while done < steps:
             share, work = done / steps, draft.evaluator.work
-            draft.price = price = self.price * ((last_price or self.price) / self.price) ** share
+            draft.price = price = self.price * ((last_price or self.price) / self.price) ** (share**2)
             allowance = -price * hot * (COLD / hot) ** share * math.log(1 - rng.random())
             is_kept = False
             if rng.choices(choices, cum_weights=weights)[0](draft) and not _is_too_deep(draft):
@@ -87,7 +100,7 @@ class Search:
                 loss, size = new_loss, new_size
                 self.note(draft, loss)
                 if self._cost(loss, size, self.price, OVERSIZE) < self.cost(best) - 1e-9:
-                    best = Found(loss, size, draft, draft.snapshot())
+                    best = Found.of(draft)
             else:
                 draft.undo()
             before, done = done, min(done + 1 + (draft.evaluator.work - work) / WORK_PER_STEP, steps)
@@ -97,6 +110,21 @@ class Search:
 
     def _cost(self, loss: float, size: int, price: float, oversize: float) -> float:
         return loss + price * (size + (0 if self.most is None else oversize * max(size - self.most, 0)))
+
+
+def simplified(found: Found) -> Found:
+    """Without each state or category that a test can spare. Chance leaves some in, even at the end."""
+    draft, loss = found.resumed(), found.loss
+    for tree, table in enumerate(draft.tables):
+        for slot, test in draft.decisions(tree):
+            for column in (*test.plus, *test.minus):
+                if shorter := without(test, column):
+                    draft.edit(tree, slot, {slot: table.nodes[slot]._replace(test=shorter)})
+                    if draft.loss() < loss:
+                        draft.keep()
+                        test, loss = shorter, draft.loss()
+                    draft.undo()
+    return Found.of(draft)
 
 
 def _is_too_deep(draft: Draft) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphchef.arrays import Array
 from graphchef.compiled import compiled
-from graphchef.fit.kernels import ROW, TIMES
+from graphchef.fit.kernels import COLUMN, ROW, TIMES
 
 HIGHEST = 4095  # larger counts are searched as if they were this
 BY_COST = np.zeros(0)  # the `prior` with which `best_split` reads its amounts as costs
@@ -74,11 +74,17 @@ def best_split(
 
 
 @compiled
-def blame(first: Array, links: Array, rows: Array, residual: Array, by_node: bool) -> Array:
-    """For each of `rows`, the positive and the negative residuals of the instances that have it."""
+def blame(
+    first: Array, links: Array, rows: Array, residual: Array, by_node: bool, first_column: int
+) -> Array:
+    """For each of `rows`, the positive and the negative residuals of the rows that count it.
+
+    Only counts from `first_column` on are looked at.
+    """
     sums = np.zeros((len(rows), 2))
     for index in range(len(rows)):
         for link in range(first[rows[index]], first[rows[index] + 1]):
-            amount = residual[links[link, ROW]] * (links[link, TIMES] if by_node else 1)
-            sums[index, 0 if amount > 0 else 1] += abs(amount)
+            if links[link, COLUMN] >= first_column:
+                amount = residual[links[link, ROW]] * (links[link, TIMES] if by_node else 1)
+                sums[index, 0 if amount > 0 else 1] += abs(amount)
     return sums

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from graphchef.arrays import Array
@@ -11,10 +14,16 @@ from graphchef.fit.refining.decoder_moves import LINES, ask, split_at
 from graphchef.fit.refining.draft import Draft
 from graphchef.fit.refining.kernels import BY_COST
 from graphchef.fit.refining.splitting import as_lines, holds, thinned, toggled
-from graphchef.fit.table import ROOT, Node
+from graphchef.fit.table import ROOT, Node, Reader
 
 EVEN = np.array([0.5, 0.5])  # the prior when dividing rows by the sign of their residuals
 Step = tuple[Inequality, bool]  # a test, and the answer that leads on
+Blamer = Callable[[Array], Array]  # see `kernels.blame`
+
+
+class Carved(NamedTuple):
+    state: int
+    is_new: bool
 
 
 def relabel(draft: Draft) -> bool:
@@ -69,48 +78,91 @@ def carve(draft: Draft) -> bool:
     """
     if not draft.editable_layers:
         return False
-    rng, layer = draft.rng, draft.rng.choice(draft.editable_layers)
-    table, focus = draft.tables[layer], ROOT if rng.random() < 0.4 else rng.choice(draft.slots[draft.last])
+    layer, focus = draft.rng.choice(draft.editable_layers), _some_focus(draft)
+    blamer = _blamer(draft, draft.tables[layer].readers[-1], _residuals(draft, focus))
+    carved = _carve(draft, layer, blamer, must_be_new=False)
+    return carved is not None and (not carved.is_new or _use_state(draft, layer, carved.state, focus))
+
+
+def carve_around(draft: Draft) -> bool:
+    """Pick out nodes whose neighbours go with the mistakes, and then those neighbours in the next layer.
+
+    Neither state need help alone, so no smaller move would find the pair.
+    """
+    if len(draft.editable_layers) < 2:
+        return False
+    layer, focus = draft.rng.choice(draft.editable_layers[:-1]), _some_focus(draft)
+    table, following = draft.tables[layer : layer + 2]
+    direct = _blamer(draft, following.readers[-1], _residuals(draft, focus))
+    passed_back = direct(np.arange(len(following.leaf), dtype=np.int32)) @ (1.0, -1.0)
+    blamer = _blamer(draft, table.readers[0], passed_back, first_column=draft.n_states[layer])
+    if (inner := _carve(draft, layer, blamer, must_be_new=True)) is None:
+        return False
+    lines = as_lines((first + inner.state,) for first, _ in draft.blocks(layer + 1)[1:])
+    outer = _carve(draft, layer + 1, direct, must_be_new=True, lines=lines)
+    return outer is not None and _use_state(draft, layer + 1, outer.state, focus)
+
+
+def _some_focus(draft: Draft) -> int:
+    return ROOT if draft.rng.random() < 0.4 else draft.rng.choice(draft.slots[draft.last])
+
+
+def _residuals(draft: Draft, focus: int) -> Array:
+    """By how much each instance under `focus` is more of some class than the decoder thinks."""
+    label, within = draft.rng.randrange(len(draft.prior)), draft.decoder.rows_under(focus)
+    residuals = np.zeros(len(draft.targets))
+    residuals[within] = (
+        draft.targets[within, label] - draft.probabilities()[draft.decoder.leaf[within], label]
+    )
+    return residuals
+
+
+def _blamer(draft: Draft, reader: Reader, residuals: Array, first_column: int = 0) -> Blamer:
+    by_node = draft.rng.random() < 0.5
+    return lambda rows: kernels.blame(reader.first, reader.links, rows, residuals, by_node, first_column)
+
+
+def _carve(
+    draft: Draft, layer: int, blamer: Blamer, *, must_be_new: bool, lines: Array | None = None
+) -> Carved | None:
+    """With `lines`, by one test on one of those sums."""
+    rng, table = draft.rng, draft.tables[layer]
     slot = rng.choice(draft.leaves(layer) if rng.random() < 0.75 else draft.slots[layer])
     is_leaf = not table.nodes[slot].test
-    rows = thinned(table.rows_under(slot), rng)
-    steps, rows = _pick_out(draft, layer, rows, focus, 2 if is_leaf and rng.random() < 0.4 else 1)
+    if len(rows := thinned(table.rows_under(slot), rng)) < 2:
+        return None
+    n_tests = 2 if lines is None and is_leaf and rng.random() < 0.4 else 1
+    steps, rows = _pick_out(draft, layer, rows, blamer(rows), n_tests, lines)
     if not steps:
-        return False
+        return None
     old = int(table.state[rows[0]])
     others = [state for state in draft.states(layer) if state != old or not is_leaf]
-    is_new = not others or rng.random() < 0.5
+    is_new = must_be_new or not others or rng.random() < 0.5
     if (state := _new_state(draft, layer, like=old) if is_new else rng.choice(others)) is None:
-        return False
+        return None
     nodes, free, at = {}, draft.free_slots(layer, 2 * len(steps)), slot
     for test, answer in steps:
         inside, outside = free.pop(), free.pop()
         nodes[at] = Node(test, inside, outside) if answer else Node(test, outside, inside)
         nodes[outside], at = table.nodes[slot], inside
     draft.edit(layer, slot, nodes | {at: Node(state=state)})
-    return not is_new or _use_state(draft, layer, state, focus)
+    return Carved(state, is_new)
 
 
-def _pick_out(draft: Draft, layer: int, rows: Array, focus: int, n_tests: int) -> tuple[list[Step], Array]:
+def _pick_out(
+    draft: Draft, layer: int, rows: Array, blame: Array, n_tests: int, lines: Array | None
+) -> tuple[list[Step], Array]:
     """The tests, and the rows that pass them."""
-    table, decoder, rng = draft.tables[layer], draft.decoder, draft.rng
-    if len(rows) < 2:
-        return [], rows
-    label, within, residual = (
-        rng.randrange(len(draft.prior)),
-        decoder.rows_under(focus),
-        np.zeros(len(decoder.leaf)),
-    )
-    residual[within] = draft.targets[within, label] - draft.probabilities()[decoder.leaf[within], label]
-    first, links, _ = table.readers[-1]
-    blame = kernels.blame(first, links, rows, residual, rng.random() < 0.5)
+    table, rng = draft.tables[layer], draft.rng
     steps: list[Step] = []
     while len(steps) < n_tests:
-        if not steps and rng.random() < 0.3:
+        if lines is None and not steps and rng.random() < 0.3:
             test = _any_test(draft, layer, rows)
         else:
-            lines = draft.some_lines(layer, rng.randint(2, _n_lines(draft, layer)))
-            test, _ = draft.best_test(layer, rows, blame, lines, EVEN)
+            tried = (
+                draft.some_lines(layer, rng.randint(2, _n_lines(draft, layer))) if lines is None else lines
+            )
+            test, _ = draft.best_test(layer, rows, blame, tried, EVEN)
         if test is None:
             break
         is_yes = holds(table, test, rows)

@@ -57,3 +57,9 @@ def toggled(test: Inequality, column: int, rng: random.Random) -> Inequality | N
         return Inequality(plus, minus, least) if minus else None
     plus = tuple(sorted(set(plus) ^ {column}))
     return Inequality(plus, minus, least) if plus else None
+
+
+def without(test: Inequality, column: int) -> Inequality | None:
+    """None if that empties a side."""
+    plus, minus = (tuple(each for each in side if each != column) for side in (test.plus, test.minus))
+    return Inequality(plus, minus, test.least) if plus and bool(minus) == bool(test.minus) else None

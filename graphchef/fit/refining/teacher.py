@@ -1,4 +1,4 @@
-"""A logistic regression on colour counts, which sees more than a small recipe can and so can guide one."""
+"""A logistic regression and a random forest, whose opinion of an instance is less noisy than its label."""
 
 from __future__ import annotations
 
@@ -6,61 +6,91 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 from graphchef.arrays import Array, Sparse
 from graphchef.examples import Examples
+from graphchef.fit.refining.evidence import evidence
 
 STRENGTH = 0.3  # scikit-learn's C
-FOLDS = 4
-RAREST = 2  # a colour that fewer graphs have says nothing about other graphs
+FOLDS = 5
+TREES = 100
+MOST_INSTANCES, MOST_IN_A_TREE, MOST_COLUMNS = 30_000, 3_000, 100  # in a regression, a tree and a split
+CONVINCING = 6.0  # nats by which a teacher must beat the class shares
 
 
 @dataclass(frozen=True)
 class Teacher:
-    probabilities: Array  # instances x classes
-    by_node: Array  # nodes x classes: which class each node's colours speak for
-    held_out: Array  # like `probabilities`, each from a fit without that instance
+    probabilities: Array  # instances x classes, each from fits that left that instance out
+    score: float  # their class-weighted accuracy; 0 unless they convincingly beat the class shares
+    by_node: Array  # nodes x classes: which class each node speaks for
 
 
 def teach(examples: Examples, rounds: int, seed: int) -> Teacher:
-    """For graph tasks."""
-    colours, labels, n_classes = examples.colours, examples.graphs.labels, len(examples.graphs.classes)
-    counts = sparse.hstack([colours[number].pool for number in range(rounds + 1)], format="csc").astype(float)
-    is_common = np.diff(counts.indptr) >= RAREST
-    features = counts[:, is_common].tocsr().log1p()
-
-    held_out, fold = (
-        np.zeros((len(labels), n_classes)),
-        np.random.default_rng(seed).permutation(len(labels)) % FOLDS,
+    """The regression, the forest or their mean: whichever predicts best what it has not seen."""
+    labels, weights, n_classes = examples.graphs.labels, examples.class_weights, len(examples.graphs.classes)
+    # Threads change the order of sums, and the search would make much of the last digit.
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes|Some inputs do not have OOB")
+        for_regression, for_forest, of_nodes = evidence(examples.colours, rounds)
+        linear, coefficients = _regression(for_regression, labels, n_classes, seed)
+        forest = _forest(for_forest, labels, n_classes, seed)
+    best = max((linear, forest, (linear + forest) / 2), key=lambda each: _nats_saved(each, labels))
+    score = np.average((best * weights).argmax(axis=1) == labels, weights=weights[labels])
+    by_node = (
+        examples.graphs.readout.T @ np.eye(n_classes)[labels]
+        if of_nodes is None
+        else special.softmax(of_nodes @ coefficients, axis=1)
     )
+    return Teacher(best, float(score) if _nats_saved(best, labels) > CONVINCING else 0.0, by_node)
+
+
+def _nats_saved(probabilities: Array, labels: Array) -> float:
+    """Over predicting the class shares."""
+    shares = np.bincount(labels) / len(labels)
+    return float(np.log(probabilities[np.arange(len(labels)), labels].clip(min=1e-3) / shares[labels]).sum())
+
+
+def _forest(table: Array, labels: Array, n_classes: int, seed: int) -> Array:
+    """Out-of-bag probabilities."""
+    forest = RandomForestClassifier(
+        TREES,
+        max_features=min(max(table.shape[1] // 10, int(table.shape[1] ** 0.5)), MOST_COLUMNS),
+        max_samples=min(len(labels), MOST_IN_A_TREE),
+        oob_score=True,
+        random_state=seed,
+    ).fit(table, labels)
+    probabilities = np.zeros((len(labels), n_classes))
+    probabilities[:, forest.classes_] = forest.oob_decision_function_
+    return probabilities
+
+
+def _regression(table: Sparse | Array, labels: Array, n_classes: int, seed: int) -> tuple[Array, Array]:
+    """Out-of-fold probabilities, and the mean of the folds' coefficients."""
+    held_out, order = np.zeros((len(labels), n_classes)), np.random.default_rng(seed).permutation(len(labels))
+    coefficients = []
     for number in range(FOLDS):
-        weights, bias = _fit(features[fold != number], labels[fold != number], n_classes)
-        held_out[fold == number] = special.softmax(features[fold == number] @ weights + bias, axis=1)
-
-    weights, bias = _fit(features, labels, n_classes)
-    per_colour = np.zeros((len(is_common), n_classes))
-    per_colour[is_common] = weights
-    starts = np.cumsum([0, *(len(colours[number]) for number in range(rounds))])
-    per_node = sum(per_colour[start + colours[number].colour_of] for number, start in enumerate(starts))
-    return Teacher(
-        special.softmax(features @ weights + bias, axis=1), special.softmax(per_node, axis=1), held_out
-    )
+        is_held = order % FOLDS == number
+        others = np.flatnonzero(~is_held & (order < MOST_INSTANCES))
+        weights, bias = _fit(table[others], labels[others], n_classes)
+        held_out[is_held] = special.softmax(table[np.flatnonzero(is_held)] @ weights + bias, axis=1)
+        coefficients.append(weights)
+    return held_out, np.mean(coefficients, axis=0)
 
 
-def _fit(features: Sparse, labels: Array, n_classes: int) -> tuple[Array, Array]:
-    """Features x classes of weights, and a bias per class. A class without instances gets no chance."""
-    weights, bias = np.zeros((features.shape[1], n_classes)), np.full(n_classes, -30.0)
+def _fit(table: Sparse | Array, labels: Array, n_classes: int) -> tuple[Array, Array]:
+    """Columns x classes of weights, and a bias per class. A class without instances gets no chance."""
+    weights, bias = np.zeros((table.shape[1], n_classes)), np.full(n_classes, -30.0)
     present = np.unique(labels)
-    if len(present) < 2 or features.shape[1] == 0:
+    if len(present) < 2 or table.shape[1] == 0:
         bias[present] = np.log(np.bincount(labels)[present])
         return weights, bias
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "The number of unique classes")
-        model = LogisticRegression(C=STRENGTH, max_iter=200).fit(features, labels)
+    model = LogisticRegression(C=STRENGTH, max_iter=200).fit(table, labels)
     signs = np.array([-0.5, 0.5]) if len(present) == 2 else 1.0  # two classes share one row of coefficients
     weights[:, present], bias[present] = model.coef_.T * signs, model.intercept_ * signs
     return weights, bias

@@ -74,13 +74,13 @@ def class_weights(counts: Array, scoring: str) -> Array:
     """How much an instance of each class counts, in training and in pruning.
 
     "accuracy" counts all alike and "balanced" gives every class the same total. "auto" is accuracy unless
-    one class has over two thirds of the instances: it then counts as two thirds, so that always answering
-    it scores no more than that.
+    one class has over three quarters of the instances: it then counts as three quarters, so that always
+    answering it scores no more than that.
     """
     weights = np.ones(len(counts))
     if scoring == "balanced":
         weights = counts.max() / np.maximum(counts, 1)
     elif scoring == "auto":
-        weights *= max(1.0, counts.max() / (2 * (counts.sum() - counts.max())))
+        weights *= max(1.0, counts.max() / (3 * (counts.sum() - counts.max())))
         weights[counts.argmax()] = 1.0
     return weights.round(3)

@@ -54,7 +54,7 @@ level = click.option("--level", type=int, help="Use this level, as `show` lists 
 scoring = click.option(
     "--scoring",
     type=click.Choice(SCORINGS),
-    help="What to maximise. auto is accuracy, but gives no class over two thirds of the weight.",
+    help="What to maximise. auto is accuracy, but gives no class over three quarters of the weight.",
 )
 criterion = click.option(
     "--criterion",

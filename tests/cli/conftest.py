@@ -43,7 +43,7 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="session")
 def cooked(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cooked") / "run"
-    assert main(["cook", str(data), "-o", str(folder), "--quiet"]) == 0
+    assert main(["cook", str(data), "-o", str(folder), "--effort", "0.02", "--quiet"]) == 0
     return folder
 
 

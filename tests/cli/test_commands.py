@@ -10,6 +10,8 @@ from pypdf import PdfReader
 import graphchef
 from planted import chains, write_tu
 
+QUICK = ("--layers", 1, "--states", 6, "--effort", 0.02)
+
 
 def test_cook_prints_the_recipe_and_its_true_test_accuracy(command, tmp_path):
     data = write_tu(chains(noise=0.3), tmp_path / "data")
@@ -32,24 +34,24 @@ def test_cook_prints_the_recipe_and_its_true_test_accuracy(command, tmp_path):
 
 
 def test_the_stages_one_by_one_give_what_cook_gives(command, data, cooked, tmp_path):
-    for arguments in (("train", data, "-o"), ("distill",), ("prune",)):
+    for arguments in (("train", data, "-o"), ("distill",), ("prune",), ("refine", "--effort", 0.02)):
         status, _, err = command(*arguments, tmp_path, "--quiet")
         assert (status, err) == (0, "")
-    for name in ("split.json", "distilled.json", "recipe.json"):
+    for name in ("split.json", "distilled.json", "pruned.json", "recipe.json"):
         assert (tmp_path / name).read_bytes() == (cooked / name).read_bytes()
 
 
 def test_show_prints_a_level(command, cooked):
-    recipe = graphchef.Recipe.load(cooked)
-    assert command("show", cooked / "recipe.json").out.startswith(str(recipe))
-    out = command("show", cooked, "--level", 9).out
+    recipe = graphchef.Recipe.load(cooked / "pruned.json")
+    assert command("show", cooked / "pruned.json").out.startswith(str(recipe))
+    out = command("show", cooked / "pruned.json", "--level", 9).out
     assert out.startswith(str(recipe.level(9)))
     assert "Test accuracy" not in out
 
 
 def test_an_edited_recipe_is_not_shown_with_the_scores_of_the_original(command, run):
     assert "Test accuracy" in command("show", run).out
-    graphchef.Recipe.load(run).level(9).save(run / "recipe.json")
+    graphchef.Recipe.load(run / "pruned.json").level(9).save(run / "recipe.json")
     assert "Test accuracy" not in command("show", run).out
 
 
@@ -86,16 +88,13 @@ def test_a_directed_recipe_reads_new_files_as_directed(command, tmp_path):
     ]
     np.savetxt(folder / "chains_A.txt", stars, fmt="%d", delimiter=", ")
     np.savetxt(folder / "chains_graph_labels.txt", forwards, fmt="%d")
-    assert (
-        command("cook", folder, "-o", tmp_path / "run", "--directed", "--layers", 1, "--states", 4).status
-        == 0
-    )
+    assert command("cook", folder, "-o", tmp_path / "run", "--directed", *QUICK).status == 0
     assert json.loads(command("score", tmp_path / "run/recipe.json", folder, "--json").out)["accuracy"] == 1
 
 
 def test_new_files_for_a_known_dataset_may_have_any_name(command, tmp_path):
     known = write_tu(chains(), tmp_path / "known", name="Mutagenicity")
-    assert "atom is" in command("cook", known, "-o", tmp_path / "run", "--layers", 1, "--states", 6).out
+    assert "atom is" in command("cook", known, "-o", tmp_path / "run", *QUICK).out
     _, out, err = command(
         "score", tmp_path / "run", write_tu(chains(seed=3), tmp_path / "new", "mine"), "--json"
     )
@@ -122,6 +121,19 @@ def test_evaluate_gives_the_fixed_keys_whatever_the_jobs(command, tmp_path):
         assert serial["recipe"][key] == pytest.approx(np.mean(serial["recipe"][f"{key}_per_fold"]))
         assert parallel["recipe"][f"{key}_per_fold"] == serial["recipe"][f"{key}_per_fold"][1::2]
     assert f"{serial['recipe']['accuracy']:.3f} ± " in command(*arguments).out.splitlines()[-1]
+
+
+def test_evaluate_reports_refinement_beside_the_papers_stages_and_the_references(command, tmp_path):
+    arguments = ("evaluate", write_tu(chains(), tmp_path), "--only-folds", 0, *QUICK, "--baselines")
+    found = json.loads(command(*arguments, "--max-decisions", 6, "--json").out)
+    assert list(found["stages"]) == ["dish", "distilled", "pruned", "refined"]
+    assert found["recipe"]["decisions"] == found["stages"]["refined"]["decisions"] <= 6
+    # Every chain has the same atoms and degrees, so only a model that follows edges can tell them apart.
+    accuracies = {name: figures["accuracy"] for name, figures in found["baselines"].items()}
+    assert max(accuracies["tree"], accuracies["tree_degrees"]) < 0.7
+    assert accuracies["gin"] == accuracies["colour_logistic"] == found["recipe"]["accuracy"] == 1
+    rows = command(*arguments).out.splitlines()[2:]
+    assert [row.split()[0] for row in rows] == [*found["stages"], *found["baselines"]]
 
 
 def test_inspect_says_what_was_read(command, data):

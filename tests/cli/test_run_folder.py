@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 
 import graphchef
+from graphchef.fit.refining.annealing import Search
 from graphchef.workflow import pipeline
 from graphchef.workflow.run_folder import RunFolder
 
 QUICK = ("--layers", 1, "--states", 4, "--epochs", 20)
+COOK = (*QUICK, "--effort", 0.001)
 
 
 def contents(folder):
@@ -28,7 +30,10 @@ def test_a_run_is_replaced_only_with_force_and_other_files_stay(name, command, r
     before = contents(run)
     assert "--force" in refusal(name, data, "-o", run)
     assert contents(run) == before
-    assert command(name, data, "-o", run, "--force", "--seed", 1, *QUICK).status == 0
+    assert (
+        command(name, data, "-o", run, "--force", "--seed", 1, *(COOK if name == "cook" else QUICK)).status
+        == 0
+    )
     assert [key for key, value in contents(run).items() if value == before[key]] == ["notes.txt"]
 
 
@@ -42,7 +47,7 @@ def test_the_old_run_outlives_a_forced_one_that_fails(command, run, data, monkey
 
 def test_running_a_stage_again_drops_what_was_made_from_it(command, run):
     assert command("distill", run).status == 0
-    assert not {"pruned.json", "recipe.pdf"} & set(contents(run))
+    assert not {"pruned.json", "refined.json", "recipe.pdf"} & set(contents(run))
     assert contents(run)["recipe.json"] == contents(run)["distilled.json"]
     assert list(RunFolder(run).reports()) == ["dish", "distilled"]
 
@@ -63,19 +68,21 @@ def interrupting_after(renames):
 
 
 def test_an_interruption_at_any_write_leaves_a_run_that_can_be_finished(command, data, tmp_path, monkeypatch):
-    assert command("cook", data, "-o", tmp_path / "whole", *QUICK).status == 0
+    assert command("cook", data, "-o", tmp_path / "whole", *COOK).status == 0
     for stop in itertools.count():
         run = tmp_path / str(stop)
         with monkeypatch.context() as patch:
             patch.setattr(Path, "replace", interrupting_after(stop))
-            if command("cook", data, "-o", run, *QUICK).status == 0:
+            if command("cook", data, "-o", run, *COOK).status == 0:
                 break
         assert not list(run.glob("*.partial"))
         if not (run / "dish.safetensors").exists():
             assert command("train", data, "-o", run, *QUICK).status == 0
         if not (run / "distilled.json").exists():
             assert command("distill", run).status == 0
-        assert command("show", run).status == command("prune", run).status == 0
+        if not (run / "pruned.json").exists():
+            assert command("prune", run).status == 0
+        assert command("show", run).status == command("refine", run, *COOK[-2:]).status == 0
         assert contents(run)["recipe.json"] == contents(tmp_path / "whole")["recipe.json"]
     assert stop > 8
 
@@ -91,7 +98,7 @@ def test_a_kill_while_pruning_leaves_the_finished_stages(command, data, cooked, 
     assert killed.returncode == -signal.SIGKILL
     assert graphchef.Recipe.load(tmp_path) == graphchef.Recipe.load(cooked / "distilled.json")
     assert command("prune", tmp_path).status == 0
-    assert graphchef.Recipe.load(tmp_path) == graphchef.Recipe.load(cooked)
+    assert graphchef.Recipe.load(tmp_path) == graphchef.Recipe.load(cooked / "pruned.json")
 
 
 def test_ctrl_c_says_what_is_saved_and_how_to_go_on(command, data, tmp_path, monkeypatch):
@@ -102,6 +109,21 @@ def test_ctrl_c_says_what_is_saved_and_how_to_go_on(command, data, tmp_path, mon
     )
     monkeypatch.setattr(pipeline.Pipeline, "train", interrupt)
     assert "holds no finished stage" in command("cook", data, "-o", tmp_path / "other").err
+
+
+def test_ctrl_c_while_refining_delivers_a_recipe(command, run, data, monkeypatch):
+    monkeypatch.setattr(Search, "anneal", interrupt)
+    status, out, err = command("refine", run)
+    assert (status, "Refinement was interrupted" in err, "Test accuracy 1.000" in out) == (0, True, True)
+    assert {"refined.json", "recipe.pdf"} <= set(contents(run))
+    assert command("evaluate", data, *QUICK).status == 130
+
+
+def test_refine_remembers_its_options_and_needs_the_pruned_recipe(command, refusal, run):
+    assert command("refine", run, "--max-decisions", 2).status == command("refine", run).status == 0
+    assert graphchef.Recipe.load(run).decisions <= 2 < graphchef.Recipe.load(run / "pruned.json").decisions
+    assert command("distill", run).status == 0
+    assert "Run `graphchef prune" in refusal("refine", run)
 
 
 def test_an_edited_recipe_is_kept_when_a_stage_replaces_it(command, run):

@@ -29,7 +29,7 @@ def write_network(folder, seed, n=150):
 def home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("analyst")
     write_network(folder, 0)
-    flags = "--target risk --threshold 5 --ignore town --directed --layers 1 --states 4 --epochs 150 -q"
+    flags = "--target risk --threshold 5 --ignore town --directed --layers 1 --states 4 --effort 0.02 -q"
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         assert main(["cook", "people.csv", "--edges", "links.csv", "-o", "run", *flags.split()]) == 0

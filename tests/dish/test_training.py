@@ -76,7 +76,7 @@ def test_the_search_deepens_until_the_rule_can_be_seen():
     graphs = graphchef.load(
         "infection", sizes={"nodes": 400, "infected": 40, "probability": 0.005, "reach": 2}
     )
-    recipe = graphchef.GraphChefClassifier(random_state=0).fit(graphs).recipe_
+    recipe = graphchef.GraphChefClassifier(refine=False, random_state=0).fit(graphs).recipe_
     assert recipe.depth == 2
     assert graphchef.score(recipe, graphs).accuracy == 1
 

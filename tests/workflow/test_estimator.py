@@ -16,7 +16,7 @@ from planted import chains
 from randomised import random_graphs
 
 GRAPHS, NEW = chains(), chains(seed=1)
-QUICK = GraphChefClassifier(layers=1, states=6, random_state=0)
+QUICK = GraphChefClassifier(layers=1, states=6, effort=0.02, random_state=0)
 
 
 def test_it_finds_a_planted_rule_in_a_few_decisions():
@@ -28,13 +28,15 @@ def test_it_finds_a_planted_rule_in_a_few_decisions():
 
 def test_the_stages_as_functions_give_the_estimators_recipe():
     distilled = graphchef.distill(graphchef.train(GRAPHS, layers=1, states=6), GRAPHS)
-    assert graphchef.prune(distilled, GRAPHS) == clone(QUICK).fit(GRAPHS).recipe_
+    pruned = graphchef.prune(distilled, GRAPHS)
+    assert pruned == clone(QUICK).set_params(refine=False).fit(GRAPHS).recipe_
+    assert graphchef.refine(pruned, GRAPHS, effort=0.02) == clone(QUICK).fit(GRAPHS).recipe_
 
 
 def test_scikit_learn_can_cross_validate_and_search():
     assert cross_val_score(QUICK, GRAPHS, GRAPHS.y, cv=2, scoring="roc_auc", error_score="raise").min() > 0.9
-    search = GridSearchCV(QUICK, {"layers": [0, 1]}, cv=2, error_score="raise").fit(GRAPHS, GRAPHS.y)
-    assert search.best_params_ == {"layers": 1}
+    search = GridSearchCV(QUICK, {"max_decisions": [1, 8]}, cv=2, error_score="raise").fit(GRAPHS, GRAPHS.y)
+    assert search.best_params_ == {"max_decisions": 8}
 
 
 @pytest.mark.parametrize(
@@ -68,16 +70,17 @@ def test_nodes_without_edges_are_classified_by_a_threshold_in_their_own_units():
     graphs = replace(
         graphs, edges=graphs.edges[:, :0], edge_columns=(), edge_type=None, columns=(Column("age", age),)
     )
-    recipe = GraphChefClassifier(random_state=0).fit(graphs).recipe_
+    recipe = GraphChefClassifier(effort=0.05, random_state=0).fit(graphs).recipe_
     assert (recipe.depth, recipe.decisions, recipe.layers[0].tree.test.threshold) == (0, 2, 64)
 
 
+@pytest.mark.filterwarnings("ignore:Refinement found nothing")
 @pytest.mark.parametrize("seed", range(8))
 def test_any_kind_of_graphs_cooks_and_saves(seed, tmp_path):
     graphs = random_graphs(np.random.default_rng(seed), instances=(6, 40)[seed % 2])
     if seed < 2:
         graphs = replace(graphs, columns=(), edges=graphs.edges[:, :0], edge_columns=(), edge_type=None)
-    recipe = GraphChefClassifier(epochs=5, random_state=seed).fit(graphs).recipe_
+    recipe = GraphChefClassifier(epochs=5, effort=0.02, random_state=seed).fit(graphs).recipe_
     recipe.save(tmp_path / "recipe.json")
     assert graphchef.Recipe.load(tmp_path / "recipe.json") == recipe
     assert recipe.predict_proba(graphs).sum(axis=1) == pytest.approx(np.ones(len(graphs)))
@@ -107,7 +110,7 @@ def test_every_public_name_resolves():
 
 
 def test_mutag_is_classified_well_above_its_majority(real_data):
-    result = graphchef.evaluate(real_data / "MUTAG" / "MUTAG.zip", folds=3)["recipe"]
+    result = graphchef.evaluate(real_data / "MUTAG" / "MUTAG.zip", folds=3, effort=0.1)["recipe"]
     assert result["accuracy"] > result["majority_rate"] + 0.08
 
 
@@ -115,12 +118,12 @@ def test_seventy_classes_each_get_a_rule():
     kind = np.arange(700) % 70
     graphs = random_graphs(np.random.default_rng(0), "node", 700).with_labels(kind)
     graphs = replace(graphs, columns=(Column("kind", kind, tuple(map(str, range(70)))),))
-    assert GraphChefClassifier(layers=0, random_state=0).fit(graphs).score(graphs) == 1
+    assert GraphChefClassifier(layers=0, effort=0.02, random_state=0).fit(graphs).score(graphs) == 1
 
 
 def test_a_class_that_no_rule_predicts_gets_a_warning():
     with pytest.warns(graphchef.GraphChefWarning, match="No rule predicts 'active'"):
-        GraphChefClassifier(layers=0, states=3, epochs=5, random_state=0).fit(chains(share=0.4))
+        GraphChefClassifier(layers=0, states=3, epochs=5, refine=False, random_state=0).fit(chains(share=0.4))
 
 
 @pytest.mark.parametrize("function", [graphchef.score, graphchef.prune, graphchef.distill, graphchef.render])

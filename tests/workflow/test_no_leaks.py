@@ -1,22 +1,30 @@
 """Given a split, test data has no way into the recipe."""
 
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import graphchef
 from graphchef.data.graphs import Column
+from graphchef.fit import refine
 from graphchef.recipe.writing import to_json
 from randomised import random_graphs
 
+pytestmark = pytest.mark.filterwarnings("ignore:Refinement found nothing")
 SPLIT = graphchef.Split(np.arange(10, 40), np.arange(40, 50), np.arange(10))
 
 
 def cooked(graphs, **settings):
     dish = graphchef.train(graphs, SPLIT, epochs=10, **settings)
     distilled = graphchef.distill(dish, graphs, SPLIT, **settings)
-    return to_json(distilled), to_json(graphchef.prune(distilled, graphs, SPLIT, **settings))
+    pruned = graphchef.prune(distilled, graphs, SPLIT, **settings)
+    # Random labels mostly end in an empty recipe, so the search's best are compared as well.
+    with mock.patch.object(refine, "offer", wraps=refine.offer) as offer:
+        refined = graphchef.refine(pruned, graphs, SPLIT, effort=0.01, **settings)
+    losses = {size: found.loss for size, found in offer.call_args.args[0].best.items()}
+    return *map(to_json, (distilled, pruned, refined)), losses
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])

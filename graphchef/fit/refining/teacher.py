@@ -20,6 +20,7 @@ STRENGTH = 0.3  # scikit-learn's C
 FOLDS = 5
 TREES = 100
 MOST_INSTANCES, MOST_IN_A_TREE, MOST_COLUMNS = 30_000, 3_000, 100  # in a regression, a tree and a split
+CLEARLY = 0.85  # a forest is harder to imitate, so it must have at most this share of the regression's loss
 CONVINCING = 6.0  # nats by which a teacher must beat the class shares
 
 
@@ -31,7 +32,7 @@ class Teacher:
 
 
 def teach(examples: Examples, rounds: int, seed: int) -> Teacher:
-    """The regression, the forest or their mean: whichever predicts best what it has not seen."""
+    """The regression, unless the forest or their mean is clearly better on what it has not seen."""
     labels, weights, n_classes = examples.graphs.labels, examples.class_weights, len(examples.graphs.classes)
     # Threads change the order of sums, and the search would make much of the last digit.
     with threadpool_limits(1), warnings.catch_warnings():
@@ -40,20 +41,20 @@ def teach(examples: Examples, rounds: int, seed: int) -> Teacher:
         for_regression, for_forest, of_nodes = evidence(examples.colours, rounds)
         linear, coefficients = _regression(for_regression, labels, n_classes, seed)
         forest = _forest(for_forest, labels, n_classes, seed)
-    best = max((linear, forest, (linear + forest) / 2), key=lambda each: _nats_saved(each, labels))
+    other = min(forest, (linear + forest) / 2, key=lambda each: _nats(each, labels))
+    best = other if _nats(other, labels) < CLEARLY * _nats(linear, labels) else linear
+    chance = _nats(np.tile(examples.graphs.class_counts / len(labels), (len(labels), 1)), labels)
     score = np.average((best * weights).argmax(axis=1) == labels, weights=weights[labels])
     by_node = (
         examples.graphs.readout.T @ np.eye(n_classes)[labels]
         if of_nodes is None
         else special.softmax(of_nodes @ coefficients, axis=1)
     )
-    return Teacher(best, float(score) if _nats_saved(best, labels) > CONVINCING else 0.0, by_node)
+    return Teacher(best, float(score) if chance - _nats(best, labels) > CONVINCING else 0.0, by_node)
 
 
-def _nats_saved(probabilities: Array, labels: Array) -> float:
-    """Over predicting the class shares."""
-    shares = np.bincount(labels) / len(labels)
-    return float(np.log(probabilities[np.arange(len(labels)), labels].clip(min=1e-3) / shares[labels]).sum())
+def _nats(probabilities: Array, labels: Array) -> float:
+    return float(-np.log(probabilities[np.arange(len(labels)), labels].clip(min=1e-3)).sum())
 
 
 def _forest(table: Array, labels: Array, n_classes: int, seed: int) -> Array:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import random
 from collections.abc import Callable
 from itertools import count
@@ -21,7 +20,7 @@ from graphchef.settings import Settings
 
 STEPS = 50_000  # at an effort of 1, on 2,000 instances
 # Shares of the steps: for each of the three starts, then for the best of them.
-FIRST_DECODER, TRIAL, FINAL, SHRINKING = 0.01, 0.11, 0.54, 0.1
+FIRST_DECODER, TRIAL, FINAL, SHRINKING = 0.01, 0.07, 0.67, 0.09
 DEPTH = 2  # at least
 GRAPH_LEAVES, NODE_LEAVES = (8, 16, 24), (90, 20, 20, 20)  # in the trees of the guided start
 
@@ -30,7 +29,7 @@ def refine_recipe(
     recipe: Recipe, examples: Examples, settings: Settings, *, keep_best: bool = True
 ) -> Recipe:
     """Search on training and validation data together. With `keep_best`, Ctrl-C ends only the search."""
-    steps = settings.effort * STEPS * min(max(math.sqrt(len(examples.graphs) / 2000), 0.4), 1.5)
+    steps = settings.effort * STEPS * min(max(len(examples.graphs) / 2000, 0.4), 2)
     with progress.bar("Refining", int(steps)) as advance:
         refinement = _Refinement(recipe, examples.pooled, settings, advance)
         try:

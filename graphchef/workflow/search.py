@@ -19,7 +19,7 @@ from graphchef.settings import MAX_STATES, Settings
 
 DEEPEST = 5
 STATES = 10
-DECISION_COST = 0.2  # in validation instances. Pruning has seen them, which flatters larger recipes more.
+DECISION_COST = 0.4  # in validation instances: half for how pruning flatters size, half for the reader
 CLEAR_GAIN = 0.9  # a deeper dish with at most this share of the validation loss is clearly better
 CHANCE_MARGIN = 0.05  # a validation score within this of the majority's has found nothing yet
 

@@ -27,11 +27,11 @@ ALL_MOVES: Moves = {
     layer_moves.relabel: 1.5,
     layer_moves.swap_test: 1.5,
     layer_moves.separate: 1,
-    layer_moves.carve: 3,
-    layer_moves.carve_around: 0.7,
+    layer_moves.carve: 2.5,
+    layer_moves.carve_around: 0.6,
 }
 WORK_PER_STEP = 150_000  # an edit that visits this many rows and links counts as a further step
-HOT, COLD = 0.45, 0.04  # temperatures, in prices
+HOT, COLD = 0.7, 0.06  # temperatures, in prices
 OVERSIZE = 30  # what a decision over the limit costs by the end, in prices
 
 

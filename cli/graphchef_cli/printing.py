@@ -51,6 +51,8 @@ def print_stages(run: RunFolder) -> None:
     last = list(reports.values())[-1]
     click.echo("Accuracy at each stage")
     print_table(stage_table(reports))
+    if "refined" in reports:
+        click.echo("Refinement trains on the validation data too.")
     if last.test and last.decisions is not None:
         click.echo(
             f"\nTest accuracy {last.test.accuracy:.3f} on {last.test.instances:,} held-out instances "

@@ -34,7 +34,7 @@ class Layer:
 
 @dataclass(frozen=True)
 class Level:
-    """The recipe at one size, with its accuracy on the data that chose the cuts."""
+    """The recipe at one size, with its accuracy on the data that made it."""
 
     layers: tuple[Layer, ...]
     decoder: Tree
@@ -83,7 +83,7 @@ class Recipe:
         return int(np.argmax(np.multiply(rule.probabilities, self.class_weights)))
 
     def level(self, number: int) -> Recipe:
-        """The recipe pruned further: level 0 is lossless, and each next one is smaller."""
+        """The recipe at another size: level 0 is the largest."""
         if not isinstance(number, Integral) or not 0 <= number < max(len(self.levels), 1):
             held = f"levels 0 to {len(self.levels) - 1}" if self.levels else "only level 0"
             raise GraphChefError(f"There is no level {number!r}: this recipe has {held}.")

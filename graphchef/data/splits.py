@@ -106,8 +106,9 @@ def require_classes(graphs: Graphs) -> None:
     if not present:
         raise GraphChefError(f"{graphs.name} has no labels. Label some {graphs.task}s with their classes.")
     if len(present) == 1:
+        remedy = "Give another --threshold, or add" if "threshold" in graphs.reading else "Add"
         raise GraphChefError(
-            f"{graphs.name} has only one class, {listing(present)}. Add {graphs.task}s of another class."
+            f"{graphs.name} has only one class, {listing(present)}. {remedy} {graphs.task}s of another class."
         )
 
 

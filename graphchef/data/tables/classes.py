@@ -19,6 +19,10 @@ from graphchef.errors import GraphChefError, listing
 MOST_NUMBERED_CLASSES = 50
 _BOUND = re.compile(r"(>=|<=|>>?|<<?|≥|≤|=|~|≈)? *(.*)", re.DOTALL)
 _PLAIN_SIGN = {"≥": ">=", "≤": "<=", ">>": ">", "<<": "<", "≈": "~", None: "="}
+_NOT_MEASURED = re.compile(
+    r"n\.?[adt]\.?|n/[dt]|-+|[\u2013\u2014]|missing|untested|not[ _](tested|determined|measured|available)",
+    re.IGNORECASE,
+)
 _SIDES = {"low": 0, "below": 0, "high": 1, "above": 1}
 
 
@@ -38,6 +42,19 @@ def holds_measurements(profile: Profile) -> bool:
     return len(numbers) > MOST_NUMBERED_CLASSES or len(numbers) > max(10, profile.n_filled / 4)
 
 
+def may_be_measurements(names: Sequence[str]) -> bool:
+    """Whether these classes are over five numbers that do not follow one another, as codes would."""
+    numbers = {int(rest) for rest in _bounds(names)[1] if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", rest)}
+    return len(numbers) > 5 and (max(numbers) - min(numbers) >= 2 * len(numbers) or min(numbers) > 1)
+
+
+def like_gaps(names: Sequence[str]) -> list[str]:
+    """The classes that read like "not measured". Beside +, or as one of two, - is an answer."""
+    is_signed = any(name.startswith("+") for name in names)
+    gaps = [name for name in names if _NOT_MEASURED.fullmatch(name) and not (is_signed and len(name) < 3)]
+    return gaps if 2 <= len(names) - len(gaps) <= 5 else []
+
+
 def written_classes(profile: Profile, known: Sequence[str]) -> tuple[Column, list[str]]:
     texts = profile.texts
     if profile.is_numeric or profile.truths is not None:
@@ -45,7 +62,20 @@ def written_classes(profile: Profile, known: Sequence[str]) -> tuple[Column, lis
     if profile.truths is not None and len(known) == 2:  # TRUE in a spreadsheet was 1 or yes before
         said = {TRUTH.get(name.lower()): name for name in known}
         texts = tuple(said.get(truth, text) for truth, text in zip(profile.truths, texts, strict=True))
-    return categories_of(Column(profile.name, profile.written.values, texts), known)
+    column, notes = categories_of(Column(profile.name, profile.written.values, texts), known)
+    if profile.truths is not None and not known and len(column.categories or ()) > 2:
+        return _as_two_truths(column)
+    return column, notes
+
+
+def _as_two_truths(column: Column) -> tuple[Column, list[str]]:
+    """Y, yes and TRUE are one class, under the commonest spelling."""
+    names = column.categories or ()
+    counts = np.bincount(column.values[column.values >= 0], minlength=len(names))
+    usual = {TRUTH[names[each].lower()]: names[each] for each in np.argsort(counts, kind="stable")}
+    merged = (*(usual[TRUTH[name.lower()]] for name in names), "")
+    note = f"In {column.name!r}, read {listing(names)} as just {listing(usual.values())}."
+    return categories_of(Column(column.name, column.values % len(merged), merged))[0], [note]
 
 
 def threshold_classes(profile: Profile, threshold: float, title: str) -> tuple[Column, list[str]]:
@@ -66,6 +96,8 @@ def threshold_classes(profile: Profile, threshold: float, title: str) -> tuple[C
         for remark, mask in remarks.items()
         if mask.any()
     ]
+    if any(text.endswith("%") for text in profile.texts):
+        notes.append(f"In {profile.name!r}, read percentages as fractions: 50% is --threshold 0.5.")
     classes = (f"{title} <= {shown}", f"{title} > {shown}")
     return Column(profile.name, sides[profile.written.values], classes), notes
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,11 +13,11 @@ from graphchef.data import remembering
 from graphchef.data.graphs import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION
 from graphchef.data.names import key_of
 from graphchef.data.options import Options
-from graphchef.data.tables import classes
+from graphchef.data.tables import classes, qualifiers
 from graphchef.data.tables.cells import MISSING, NO_VALUE, categories_of
 from graphchef.data.tables.kinds import Profile, is_id_name
 from graphchef.data.tables.table import Table
-from graphchef.errors import GraphChefError, listing
+from graphchef.errors import GraphChefError, listing, warn
 
 TARGET_NAMES = ("target", "label", "labels", "class", "y")
 SPLIT_NAMES = ("split", "set", "subset", "partition")
@@ -74,6 +74,8 @@ def read_labels(table: Table, options: Options, *, reserved: Collection[str]) ->
     if target is None:
         return found
     try:
+        if _threshold(options) is not None:
+            table, found = _qualified(table, found, target, [name for name in free if name not in found.used])
         return _with_classes(found, Profile(table, target, options.remembered.get("decimal")), options)
     except GraphChefError as error:
         if not remembering.is_for_recipe(options.remembered):
@@ -130,6 +132,15 @@ def _why_no_target(table: Table, possible: list[str], has_classes: bool) -> str:
     return f"The target in {table.name} could be {listing(possible, most=15)}. {remedy}"
 
 
+def _qualified(table: Table, found: Labelling, target: str, free: list[str]) -> tuple[Table, Labelling]:
+    qualifiers.warn_of_mixed_units(table, target, free)
+    table, signs = qualifiers.with_signs(table, target, free)
+    if signs is None:
+        return table, found
+    note = f"Took {signs!r} as the signs of {target!r}; --ignore reads every value as exact."
+    return table, replace(found, used=(*found.used, signs), notes=(*found.notes, note))
+
+
 def _with_classes(found: Labelling, profile: Profile, options: Options) -> Labelling:
     remembered = options.remembered
     known, title = remembering.classes_in(remembered), remembered.get("target", profile.name)
@@ -139,10 +150,15 @@ def _with_classes(found: Labelling, profile: Profile, options: Options) -> Label
         if not known:
             _check_classes(profile)
         column, notes = classes.written_classes(profile, known)
+        if not known and positive is None:
+            _warn_of_odd_classes(profile, column.categories or ())
     else:
         column, notes = classes.threshold_classes(profile, threshold, title)
         if not remembered and (column.values == UNLABELLED).all():
-            raise GraphChefError(f"{profile.name!r} holds no numbers to compare. Leave out --threshold.")
+            raise GraphChefError(
+                f"{profile.name!r} holds no numbers to compare ({_examples(profile)}). Write each value "
+                "without its unit or, if these are classes, leave out --threshold."
+            )
         reading["threshold"] = repr(threshold)
         positive = positive and classes.side_named(positive, column.categories or ())
     labels, names = column.values, column.categories or ()
@@ -169,8 +185,25 @@ def _threshold(options: Options) -> float | None:
     raise GraphChefError(f"The threshold is {given!r}. Give a finite number.")
 
 
+def _examples(profile: Profile) -> str:
+    return listing((text for text in profile.texts if text not in MISSING), most=3)
+
+
+def _warn_of_odd_classes(profile: Profile, names: Sequence[str]) -> None:
+    if classes.may_be_measurements(names):
+        warn(
+            f"Each of the {len(names):,} values of {profile.name!r} ({_examples(profile)}) is taken for a "
+            "class. If they are measurements, give --threshold."
+        )
+    elif gaps := classes.like_gaps(names):
+        warn(
+            f"The classes of {profile.name!r} include {listing(gaps)}. "
+            "If that means not measured, leave those cells empty."
+        )
+
+
 def _check_classes(profile: Profile) -> None:
-    examples = listing((text for text in profile.texts if text not in MISSING), most=3)
+    examples = _examples(profile)
     if classes.holds_measurements(profile):
         raise GraphChefError(
             f"The target {profile.name!r} holds measurements ({examples}), not classes. "

@@ -87,7 +87,7 @@ def load(
         target=target,
         threshold=threshold,
         positive=None if positive is None else name_of(positive),
-        ignore=(ignore,) if isinstance(ignore, str) else tuple(ignore),
+        ignore=_names(ignore),
         id_column=id_column,
         split_column=split_column,
         group=group,
@@ -108,9 +108,15 @@ def load(
     graphs = _load(source, options, seed, sizes)
     if BAD_LABELS in graphs.reading:
         graphs.check_target()
-    if directed is False and not isinstance(source, Graphs):
+    if options.directed is False and not isinstance(source, Graphs):
         return replace(graphs, reading={**graphs.reading, UNDIRECTED: "yes"})
     return graphs
+
+
+def _names(given: Any) -> tuple[str, ...]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return tuple(given)
+    return () if given is None else (given,)
 
 
 def load_for_labels(source: Any, task: Task | None) -> Graphs:

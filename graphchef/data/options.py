@@ -5,7 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from numbers import Real
 from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
 
 from graphchef.data.graphs import Task
 from graphchef.data.remembering import UNDIRECTED, is_for_recipe
@@ -22,6 +25,8 @@ OF_LABELS = ("target", "threshold", "positive", "split_column", "group", "id_col
 OF_EDGES = ("directed", "edge_type")
 OF_NETWORK_TABLES = ("edges", "from_column", "to_column", "graph_id", "graph_labels")
 OF_ANY_GRAPHS = (*OF_EDGES, "positive", "ignore")
+_SWITCHES = ("directed", "header")
+_NOT_TEXT = (*_SWITCHES, "task", "threshold", "ignore", "edges", "graph_labels", "remembered")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +67,17 @@ class Options:
     # is used if the file has it, and passed over without complaint if not.
     remembered: Mapping[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        """Python's callers bring the habits of pandas, where header=0 says that there is a header."""
+        for name in (each.name for each in fields(self) if each.name not in _NOT_TEXT):
+            _check(name, getattr(self, name), (str,), "one name, as text")
+        for column in self.ignore:
+            _check("ignore", column, (str,), "names, as text")
+        _check("threshold", self.threshold, (Real, str), "one number")
+        for name in _SWITCHES:
+            _check(name, value := getattr(self, name), (bool, np.bool_), "True or False")
+            object.__setattr__(self, name, None if value is None else bool(value))
+
     def with_remembered_direction(self) -> Options:
         if self.directed is None and self.remembered.keys() & {"directed", UNDIRECTED}:
             return replace(self, directed="directed" in self.remembered)
@@ -87,3 +103,9 @@ class Options:
                 raise GraphChefError(
                     f"The option {name!r} (--{flag}) does not apply to {source}. Leave it out."
                 )
+
+
+def _check(option: str, value: object, kinds: tuple[type, ...], wanted: str) -> None:
+    if value is not None and not isinstance(value, kinds):
+        shown = repr(value) if isinstance(value, str | Real) else f"of type {type(value).__name__}"
+        raise GraphChefError(f"The option {option!r} is {shown}. Give {wanted}.")

@@ -185,3 +185,9 @@ def test_predictions_keep_every_row_and_hold_no_formula(cook, write):
         ("", "", "its 'id' is empty"),
         ("-1", "score <= 10", ""),
     ]
+
+
+def test_an_edge_table_without_the_recipes_edge_type_is_named(cook, write, refused):
+    recipe = cook(FeatureAtMost("age", 24), edge_type="kind")
+    with refused("by the column 'kind', but bare.csv has 'fan', 'idol'"):
+        recipe.fitting(write("new.csv", PEOPLE), edges=write("bare.csv", "fan,idol\np0,p1\n"))

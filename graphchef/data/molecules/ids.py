@@ -12,7 +12,9 @@ from graphchef.data.options import Options
 from graphchef.data.tables.kinds import Profile, is_id_name
 from graphchef.data.tables.table import Table
 
-_NAME = re.compile(r"(mol|molecule|compound|cmpd|drug|chemical)?(name|title|id|)|cid|cas(rn|no|number)?")
+_NAME = re.compile(
+    r"(mol|molecule|compound|cmpd|drug|chemical)?(name|title|id|)|(pubchem)?cid|cas(rn|no|number)?"
+)
 _COUNTER = re.compile(r"#|no\.?|nr\.?|num|number|row|idx|index")
 
 

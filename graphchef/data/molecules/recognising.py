@@ -32,6 +32,13 @@ def is_smiles(text: str) -> bool:
     return is_whole and word[-1] not in "-=#$:/\\.~" and not _is_aromatic_chain(word)
 
 
+def is_like_smiles(text: str) -> bool:
+    """Whether `text` is a SMILES or a mistyped one, such as C1CC(, rather than a heading."""
+    spelt = sum(len(token[0]) for token in TOKEN.finditer(text))
+    is_near = 4 * spelt >= 3 * len(text) and text.lower().count("c") > 1 and TELLING.search(text) is not None
+    return is_near or is_smiles(text)
+
+
 def _is_aromatic_chain(word: str) -> bool:
     """Words such as "no" and "Bob" have aromatic atoms but no ring."""
     bare = re.sub(r"\[[^\]]*\]", "", word)

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from graphchef.data.molecules.recognising import is_smiles, is_structure_name
+from graphchef.data.molecules.recognising import are_smiles, is_smiles, is_structure_name
 from graphchef.data.names import key_of
 from graphchef.data.tables.table import Table
 from graphchef.data.tables.tidying import tidy
@@ -25,6 +25,13 @@ def is_delimited(lines: list[Line]) -> bool:
     """Whether this is a CSV file in all but name. No SMILES has a comma, a semicolon or a quote."""
     starts = [line.split(maxsplit=1)[0] for _, line in lines[:_SAMPLE] if line.split()]
     return 2 * sum(re.search(r'[,;"|]', start) is not None for start in starts) > len(starts)
+
+
+def has_spaced_names(lines: list[Line]) -> bool:
+    """Whether the lines are a SMILES and then any number of words, which no separator makes a table of."""
+    rows = [line.split() for _, line in lines[:_SAMPLE] if line.split() and "\t" not in line]
+    lengths = {len(words) for words in rows if is_smiles(words[0])}
+    return len(lengths) > 1 and are_smiles([words[0] for words in rows])
 
 
 def smi_table(name: str, lines: list[Line], has_header: bool | None) -> Table:

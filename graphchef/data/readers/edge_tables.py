@@ -57,7 +57,9 @@ def read_edge_table(source: TableSource, options: Options, nodes: Candidates | N
             return True
         if nodes is None:
             return None
-        return not any(is_number(cell) or nodes.best_share([cell]) for cell in cells if cell)
+        if any(is_number(cell) or nodes.best_share([cell]) for cell in cells if cell):
+            return False
+        return bool(named_ends(cells)) or sum(map(nodes.resemble, cells)) < 2
 
     is_file = isinstance(source, str | os.PathLike)
     if nodes is not None:
@@ -225,7 +227,12 @@ def edge_columns(table: Table, others: list[str], options: Options) -> EdgeColum
             )
         column, notes = categories_of(profile.written)
         typed.append(column)
-    remembered = table.get(options.remembered.get("edge_type"))
+    remembered = table.get(needed := options.remembered.get("edge_type"))
+    if needed and remembered is None and len(table) and not typed:
+        raise GraphChefError(
+            f"The recipe tells edges apart by the column {needed!r}, but {table.name} has "
+            f"{listing(table.names)}. Add it, under that heading."
+        )
     if unused := [name for name in profiles if name != remembered]:
         hint = "" if typed or options.remembered else " --edge-type makes relations of one's categories."
         notes.append(f"Edge columns not used, so every edge weighs the same: {listing(unused)}.{hint}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from graphchef.data.readers.node_ids import candidates_in, ids_in, look_up
 from graphchef.data.remembering import BAD_LABELS, is_for_recipe
 from graphchef.data.tables.cells import MISSING, distinct
 from graphchef.data.tables.labels import TARGET_NAMES, Labelling, read_labels
+from graphchef.data.tables.numbers import is_number
 from graphchef.data.tables.reading import read_table
 from graphchef.data.tables.table import Table
 from graphchef.errors import GraphChefError, listing, warn
@@ -26,6 +28,10 @@ class Membership:
     column: str
     of_row: Array  # a position in `ids`
     ids: list[str]  # in order of appearance
+
+    def is_header(self, cells: Sequence[str]) -> bool | None:
+        """For `read_table`: a first row that names a graph is data. A number may be a heading too."""
+        return False if any(cell in self.ids and not is_number(cell) for cell in cells) else None
 
 
 def find_membership(table: Table, options: Options) -> Membership | None:
@@ -55,7 +61,7 @@ def graph_labelling(
     if options.task == "node" and options.graph_labels is None:
         return None
     if options.graph_labels is not None:
-        own = read_table(options.graph_labels, options.for_second_table())
+        own = read_table(options.graph_labels, options.for_second_table(), is_header=graphs.is_header)
         found = _from_own_table(own, table, graphs, options)
         unused = [name for name in own.names if name not in found.used]
         notes = [f"Columns of {own.name} not used: {listing(unused)}."] * bool(unused)

@@ -11,9 +11,11 @@ import numpy as np
 from graphchef.data.graphs import Graphs
 from graphchef.data.molecules import smi
 from graphchef.data.molecules.assembling import assemble
-from graphchef.data.molecules.recognising import are_smiles, is_smiles, is_structure_name
+from graphchef.data.molecules.recognising import are_smiles, is_like_smiles, is_smiles, is_structure_name
 from graphchef.data.names import key_of
 from graphchef.data.options import Options
+from graphchef.data.readers.archives import open_limited
+from graphchef.data.readers.failures import decoding
 from graphchef.data.readers.texts import read_text, with_reading
 from graphchef.data.tables.cells import MISSING
 from graphchef.data.tables.reading import read_table
@@ -21,6 +23,7 @@ from graphchef.data.tables.table import Table
 from graphchef.errors import GraphChefError, listing
 
 _SAMPLE = 200  # cells, spread over the column
+_START = 1 << 16  # bytes
 
 
 def structure_column(table: Table, options: Options) -> str | None:
@@ -29,8 +32,11 @@ def structure_column(table: Table, options: Options) -> str | None:
         return table.find(options.smiles, "--smiles")
     if before := table.get(options.remembered.get("smiles")):
         return before
-    taken = {table.get(name) for name in (options.target, options.id_column, options.group, *options.ignore)}
+    taken = {table.get(name) for name in (options.target, *options.ignore)}
     found = [name for name in table.names if name not in taken and _holds_smiles(table, name)]
+    found = [
+        name for name in found if name not in map(table.get, (options.id_column, options.group))
+    ] or found
     found = [name for name in found if key_of(name) == "smiles"] or found
     found = [name for name in found if is_structure_name(name)] or found
     if len(found) > 1:
@@ -51,10 +57,21 @@ def read_molecule_table(table: Table, options: Options) -> Graphs:
         raise GraphChefError(
             f"No column of {table.name} holds SMILES; it has {listing(table.names)}. Name one with --smiles."
         )
-    if table.has_header and options.header is None and options.smiles is None and is_smiles(column):
+    is_guessed = table.has_header and options.header is None and options.smiles is None
+    if is_guessed and is_like_smiles(column):
         position, table = table.names.index(column), _header_as_row(table)
         column = table.names[position]
+    elif is_guessed and table.separator and not is_structure_name(column) and not options.target:
+        note = f"Took the first row of {table.name} for a header; --no-header says otherwise."
+        table = replace(table, notes=(*table.notes, note))
     return assemble(table, table.cells(column), column, options)
+
+
+def is_smi(path: Path) -> bool:
+    """Whether a text file is a .smi file in all but name."""
+    with decoding(path), open_limited(path) as file:
+        start = file.read(_START).replace(b"\0", b"").decode("ascii", errors="ignore")
+    return smi.has_spaced_names(smi.filled_lines(start.replace("\r", "\n")))
 
 
 def read_smi(path: Path, options: Options) -> Graphs:
@@ -80,7 +97,7 @@ def _holds_smiles(table: Table, name: str) -> bool:
 def _header_as_row(table: Table) -> Table:
     """A first row such as `CO,methanol` looks like a header until the column is known to hold SMILES."""
     columns = {
-        f"column {position}": np.array([name, *cells], dtype=object)
+        f"column {position}": np.array(["" if name == f"column {position}" else name, *cells], dtype=object)
         for position, (name, cells) in enumerate(table.columns.items(), 1)
     }
     lines = np.array([table.lines[0] - 1, *table.lines])

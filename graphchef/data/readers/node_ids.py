@@ -21,12 +21,13 @@ INDEX = "(index)"  # stands for `Table.index` where a column's name is expected
 _SURE_NAMES = ("id", "node", "nodeid", "name", "nodename")
 _EXPONENT = re.compile(r"[1-9](\.[0-9]+)?[eE]\+[0-9]{2}")
 _MANY_COLUMNS = 20
+_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '][0-9]{3})+")
 
 
 def _unformatted(text: str) -> str:
-    """Without what saving can add: quotes, doubled spaces, a decimal .0, an exponent or grouped thousands."""
-    text = plain(" ".join(unicodedata.normalize("NFKC", text).split()))
+    """Without what saving can add: quotes, curls, doubled spaces, a .0, an exponent, grouped thousands."""
+    text = plain(" ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).split()))
     if _EXPONENT.fullmatch(text):
         return plain(f"{Decimal(text).normalize():f}")
     if len(text) > 2 and text[0] == text[-1] and text[0] in "'\"":
@@ -115,6 +116,11 @@ class Candidates:
         if any(values.issuperset(references) for values in self.values.values()):
             return 1.0
         return max((self.share(references, name) for name in self.values), default=0.0)
+
+    def resemble(self, text: str) -> bool:
+        """Whether `text` differs from an id only in its digits, as P17 does from P3."""
+        pattern = re.compile("[0-9]+".join(map(re.escape, parts := re.split("[0-9]+", text))))
+        return len(parts) > 1 and any(any(map(pattern.fullmatch, ids)) for ids in self.values.values())
 
     def referred_to(self, references: Collection[str], by: str, flag: str) -> str:
         """The column that holds most of `references`; of several, the one that is named like an id."""

@@ -36,7 +36,7 @@ def read_path(
     is_tu = suffix == ".zip" or tu.dataset_name(file.name)
     if is_tu or suffix == ".npz" or planetoid.dataset_name(file.name):
         return finish(_read_arrays(file, options))
-    if suffix in (".smi", ".smiles", ".ism"):
+    if suffix in (".smi", ".smiles", ".ism") or (suffix == ".txt" and _is_smi(file, options)):
         from graphchef.data.readers.molecules import read_smi
 
         options.allow((*OF_FILE, *OF_LABELS, "smiles", "edge_type"), f"the molecules in {file.name}")
@@ -57,6 +57,19 @@ def read_path(
 
         return read_tabular(file, options, is_edge_list=suffix in EDGE_LISTS)
     raise GraphChefError(f"{path} is in no format that graphchef reads. Give {FORMATS}.")
+
+
+def _is_smi(file: Path, options: Options) -> bool:
+    if (
+        options.edges is not None
+        or options.from_column
+        or options.separator
+        or "format" in options.remembered
+    ):
+        return False
+    from graphchef.data.readers.molecules import is_smi
+
+    return is_smi(file)
 
 
 def _read_collection(path: Path, options: Options) -> Graphs | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -15,12 +15,15 @@ import pandas as pd
 
 from graphchef import progress
 from graphchef.arrays import Array
+from graphchef.data.names import key_of
 from graphchef.data.options import Options, TableSource
 from graphchef.data.readers.failures import decoding
+from graphchef.data.remembering import features_in
 from graphchef.data.tables import limits
 from graphchef.data.tables.cells import text_of
 from graphchef.data.tables.decoding import decode
 from graphchef.data.tables.layout import IsHeader, find_layout, reach
+from graphchef.data.tables.numbers import is_number
 from graphchef.data.tables.splitting import (
     COMMENT,
     FENCE,
@@ -70,8 +73,22 @@ def _from_file(given: str | os.PathLike[str], options: Options, is_header: IsHea
         separator, notes = _separator(text, options), notes + more
         rows, n_lines = split_rows(name, text, separator), text.count("\n") + 1
     del content
-    table = _gather(name, rows, n_lines, separator, options.header, is_header)
+    table = _gather(name, rows, n_lines, separator, options.header, _knowing_names(options, is_header))
     return replace(table, notes=(*notes, *table.notes))
+
+
+def _knowing_names(options: Options, is_header: IsHeader | None) -> IsHeader:
+    """A row that holds a column's known name is the header, even with a heading such as 2020 beside it."""
+    given = (options.target, options.smiles, options.id_column, options.group, options.split_column)
+    # A recipe's target is not among them, since "active" may be a class in a new file without a header.
+    known = (options.remembered.get("id_column"), *features_in(options.remembered))
+    names = {key_of(name) for name in (*given, *known) if name and not is_number(name)}
+
+    def answer(cells: Sequence[str]) -> bool | None:
+        said = is_header(cells) if is_header else None
+        return True if said is None and names.intersection(map(key_of, cells)) else said
+
+    return answer
 
 
 def _separator(text: str, options: Options) -> str:

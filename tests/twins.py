@@ -33,6 +33,15 @@ def instance_nodes(graphs):
 
 def interpret(recipe, graphs):
     """For each tree, the path of each node (the decoder: each instance) as a string of y and n."""
+    return _interpreted(recipe, graphs)[0]
+
+
+def answerer(recipe, graphs):
+    """A function that answers any of the recipe's tests, for a list of one node or of a graph's nodes."""
+    return _interpreted(recipe, graphs)[1]
+
+
+def _interpreted(recipe, graphs):
     around = {relation: neighbours(graphs, relation) for relation in recipe.encoding.relations}
     columns = {column.name: column for column in graphs.columns}
     states = []
@@ -64,7 +73,7 @@ def interpret(recipe, graphs):
     for layer in recipe.layers:
         paths.append([path_of(layer.tree, [node]) for node in range(graphs.n_nodes)])
         states.append([at(layer.tree, path).state for path in paths[-1]])
-    return [*paths, [path_of(recipe.decoder, nodes) for nodes in instance_nodes(graphs)]]
+    return [*paths, [path_of(recipe.decoder, nodes) for nodes in instance_nodes(graphs)]], answer
 
 
 def probabilities(recipe, graphs):

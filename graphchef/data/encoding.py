@@ -152,13 +152,19 @@ class Encoding:
                     "such a value matches no category that the recipe asks about."
                 )
 
+    def edges_of(self, graphs: Graphs, relation: Relation) -> Array:
+        """The columns of `graphs.edges` that have the relation's type."""
+        if relation.edge_type is None or not self.edge_types:
+            return np.arange(graphs.edges.shape[1])
+        column = _edge_column(graphs, self.edge_types.name)
+        codes = [code for code, name in enumerate(column.categories or ()) if name == relation.edge_type]
+        return np.flatnonzero(np.isin(column.values, codes))
+
     def adjacency(self, graphs: Graphs, relation: Relation) -> Sparse:
         """Nodes x nodes, with a 1 where the column is a neighbour of the row under `relation`."""
-        edges = graphs.edges
-        if relation.edge_type is not None and self.edge_types:
-            column = _edge_column(graphs, self.edge_types.name)
-            codes = [code for code, name in enumerate(column.categories or ()) if name == relation.edge_type]
-            edges = edges[:, np.isin(column.values, codes)]
+        edges = (
+            graphs.edges if relation.edge_type is None else graphs.edges[:, self.edges_of(graphs, relation)]
+        )
         shape = (graphs.n_nodes, graphs.n_nodes)
         out = sparse.csr_array((np.ones(edges.shape[1], bool), (edges[0], edges[1])), shape=shape)
         if relation.direction is None or not graphs.directed:

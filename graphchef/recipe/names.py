@@ -1,36 +1,64 @@
-"""What each state is called: the user's name, the categories that it stands for, or a code."""
+"""What each state is called: the user's name, or a short one from its definition.
+
+An automatic name that says less than the definition ends in the state's code, as in "N (1c)".
+"""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+import math
+import re
+from typing import NamedTuple
 
-from graphchef.data.encoding import Feature
+from graphchef.data.encoding import Encoding
+from graphchef.recipe.conditions import Among, Between, Compared, Condition, Own, is_lack
+from graphchef.recipe.definitions import Case, Definition, definitions, given_states
+from graphchef.recipe.qualities import HUB, Quality, of_categories, of_degree, of_feature, trailing
 from graphchef.recipe.recipe import Recipe
-from graphchef.recipe.tests import FeatureIn
-from graphchef.recipe.text import either, printable, term
-from graphchef.recipe.tree import Decision, StateLeaf, Tree, states_of
+from graphchef.recipe.tests import Count
+from graphchef.recipe.text import amount, either, printable
 
 LETTERS = "abcdefghijkmnpqrstuvwxyz"  # no l or o, which look like digits after a digit
-OTHER = "(other)"  # bare, it would misread in "more neighbours in other than in O"
-MOST_CATEGORIES = 3
-LONGEST_AUTOMATIC_NAME = 32
+LONGEST_EXACT, LONGEST_ROUGH = 36, 22  # characters in an automatic name, before any code
+MOST_LISTED = 3
+WAYS = {None: "next to", "in": "reached from", "out": "pointing at"}
+NEARLY_ALL, MOSTLY = 0.9, 0.5  # shares of a state's nodes that its commonest case may hold
 
-Values = frozenset[str | None]  # categories, with None for a value that is missing or unseen
+
+class _Name(NamedTuple):
+    text: str
+    is_exact: bool
+    kind: str = ""  # of node, such as N or terminal; "" if it may be any
+    is_noun: bool = False  # it can follow "next to"
+    gloss: str = ""
 
 
-def state_names(recipe: Recipe) -> list[list[str]]:
-    """Per layer and state, a printable name that no other state of the recipe has."""
-    codes = [[code_of(layer, s) for s in range(len(each.states))] for layer, each in enumerate(recipe.layers)]
-    automatic = {code_of(0, state): name for state, name in _category_names(recipe).items()}
-    chosen = {
-        code: term(name)
-        for row, layer in zip(codes, recipe.layers, strict=True)
-        for code, name in zip(row, layer.states, strict=True)
-        if name is not None
-    }
-    wished = {code: chosen.get(code) or automatic.get(code, code) for row in codes for code in row}
-    names = _told_apart(wished, set(chosen))
-    return [[names[code] for code in row] for row in codes]
+def state_names(recipe: Recipe, *, glossed: bool = False) -> list[list[str]]:
+    """Per layer and state, a printable name that no other state has. `glossed` says what a hub is."""
+    given, taken = given_states(recipe), set[str]()
+    codes = [[code_of(n, s) for s in range(len(layer.states))] for n, layer in enumerate(recipe.layers)]
+    taken.update(code for row in codes for code in row)
+    names: list[list[_Name]] = []
+    for number, (layer, defined) in enumerate(zip(recipe.layers, definitions(recipe), strict=True)):
+        namer = _Namer(recipe.encoding, number, names[-1] if names else [], given[number - 1])
+        names.append(
+            [
+                _Name(printable(chosen), True, printable(chosen), True)
+                if chosen is not None
+                else namer.name(defined[state])
+                if state in defined
+                else _Name("", False)
+                for state, chosen in enumerate(layer.states)
+            ]
+        )
+    places = [(n, s) for n, row in enumerate(codes) for s in range(len(row))]
+    for layer_number, state in sorted(places, key=lambda at: recipe.layers[at[0]].states[at[1]] is None):
+        name, code = names[layer_number][state], codes[layer_number][state]
+        text = name.text if name.is_exact else f"{name.text} ({code})" if name.text else code
+        while text in taken and text != code:
+            text = f"{text} ({code})"
+        taken.add(text)
+        codes[layer_number][state] = text + name.gloss * (glossed and text == name.text)
+    return codes
 
 
 def code_of(layer: int, state: int) -> str:
@@ -42,53 +70,142 @@ def code_of(layer: int, state: int) -> str:
     return f"{layer}{letters}"
 
 
-def _told_apart(wished: dict[str, str], chosen: set[str]) -> dict[str, str]:
-    """Where names clash, an automatic one gives way to its code, and a user's has the code added."""
-    names = dict(wished)
-    while True:  # a name with its code added can clash afresh
-        uses = Counter(names.values())
-        clashing = [code for code, name in names.items() if uses[name] > 1 and name != code]
-        if not clashing:
-            return names
-        for code in clashing:
-            names[code] = f"{names[code]} ({code})" if code in chosen else code
+class _Namer:
+    """Names a state after its commonest case, with what a node has before what it lacks."""
+
+    def __init__(self, encoding: Encoding, layer: int, before: list[_Name], given: frozenset[int]) -> None:
+        self._encoding, self._layer, self._before, self._given = encoding, layer, before, given
+        self._kinds = next((each.name for each in encoding.features if each.kind == "categorical"), None)
+
+    def name(self, definition: Definition) -> _Name:
+        first, *others = definition.cases
+        if not first.conditions:
+            return _Name("any", False)
+        name = self._of_case(first, LONGEST_EXACT)
+        if name.is_exact and not others and not (definition.is_remainder and len(first.conditions) > 2):
+            return name
+        kinds = {self._kind(case) for case in definition.cases}
+        kind = kinds.pop() if len(kinds) == 1 else ""
+        if definition.is_remainder:
+            return _Name(f"other {kind}".strip(), False, kind)
+        if (
+            len(others) == 1
+            and name.is_exact
+            and (second := self._of_case(others[0], LONGEST_EXACT)).is_exact
+        ):
+            both = " or ".join(sorted((name.text, second.text), key=len))
+            if len(both) <= LONGEST_EXACT:
+                return _Name(both, True, kind)
+        rough, share = self._of_case(first, LONGEST_ROUGH), first.cover / max(definition.cover, 1)
+        if not others or share >= NEARLY_ALL:
+            return _Name(rough.text, False, kind or rough.kind)
+        return _Name(
+            f"mostly {rough.text}" if rough.text and share >= MOSTLY else kind or "mixed", False, kind
+        )
+
+    def _of_case(self, case: Case, room: int) -> _Name:
+        """With as many of the conditions as fit, and at least one."""
+        (text, is_exact), kind = self._noun(case), self._kind(case)
+        rest = sorted((each for each in case.conditions if not self._is_noun(each)), key=_weakness)
+        if len(text) > room or (rest and self._layer and not is_exact):
+            text, is_exact = kind if len(kind) <= room else "", False
+        is_noun, gloss = bool(text), ""
+        for condition in rest:
+            quality, is_in_words = self._quality(condition)
+            longer = quality.added_to(text)
+            if len(longer) > (room if text else LONGEST_EXACT) or (text and _is_idle(condition, rest)):
+                return _Name(text, False, kind, is_noun)
+            if quality.is_noun and not text:
+                is_noun, kind = True, longer
+            gloss = ""
+            if longer == HUB and isinstance(condition, Between):
+                gloss = f" ({condition.low:,} or more neighbours)"
+            text, is_exact = longer, is_exact and is_in_words
+        return _Name(text, is_exact, kind, is_noun, gloss)
+
+    def _is_noun(self, condition: Condition) -> bool:
+        return isinstance(condition, Own) or (
+            isinstance(condition, Among) and condition.feature == self._kinds
+        )
+
+    def _noun(self, case: Case) -> tuple[str, bool]:
+        """What the node itself is, and whether that says it all."""
+        match next(filter(self._is_noun, case.conditions), None):
+            case Own(_, states):
+                if len(states) == 1 and self._before[min(states)].is_exact:
+                    return self._before[min(states)].text, True
+                text, is_in_words = self._states(states)
+                return (text, True) if is_in_words else (self._kind(case) or text, False)
+            case Among() as among:
+                return of_categories(self._encoding, among, MOST_LISTED, bare=True)
+        return "", True
+
+    def _kind(self, case: Case) -> str:
+        match next(filter(self._is_noun, case.conditions), None):
+            case Own(_, states):
+                kinds = {self._before[state].kind for state in states}
+                return kinds.pop() if len(kinds) == 1 else ""
+            case Among(inside=True) as among if len(among.categories) == 1:
+                return of_categories(self._encoding, among, 1, bare=True)[0]
+        return ""
+
+    def _states(self, states: frozenset[int]) -> tuple[str, bool]:
+        """By their names if those can stand within another, or else by their codes."""
+        is_negated = len(states) > 2 and len(self._given - states) == 1
+        listed = sorted(self._given - states if is_negated else states)
+        names = [self._before[state] for state in listed]
+        is_in_words = len(listed) <= MOST_LISTED and all(each.is_exact and each.is_noun for each in names)
+        words = (
+            [each.text for each in names] if is_in_words else [code_of(self._layer - 1, s) for s in listed]
+        )
+        return "non-" * is_negated + either(words), is_in_words
+
+    def _quality(self, condition: Condition) -> tuple[Quality, bool]:
+        """And whether it is in words, without codes."""
+        match condition:
+            case Between(count, low, high):
+                if count.states == self._given and count.relation.edge_type is None:
+                    return of_degree(count.relation, low, high), True
+                counted, is_in_words = self._counted(count)
+                way = WAYS[count.relation.direction]
+                if low and (chain := self._chain(count, way)):
+                    return trailing(chain), False
+                if (low, high) in ((1, math.inf), (0, 0)):
+                    return trailing(f"{'' if low else 'not '}{way} {counted}"), is_in_words
+                many = amount(low, high).removeprefix("exactly ")
+                return trailing(
+                    f"{way if count.relation.direction else 'with'} {many} {counted}"
+                ), is_in_words
+            case Compared(count, other, holds):
+                (first, one), (second, two) = self._counted(count), self._counted(other)
+                is_plain = count.place == other.place and count.relation.direction is None
+                return trailing(
+                    f"with {'' if holds else 'no '}more {first} than {second}"
+                ), one and two and is_plain
+            case Among():
+                text, is_whole = of_categories(self._encoding, condition, MOST_LISTED, bare=False)
+                return Quality("", f", {text}", text), is_whole
+        assert not isinstance(condition, Own)
+        return of_feature(self._encoding, condition), True
+
+    def _chain(self, count: Count, way: str) -> str | None:
+        """Next to a node that is next to O is "2 steps from O"."""
+        before = self._before[min(count.states)].text if len(count.states) == 1 else ""
+        found = re.fullmatch(rf"(?:{way}|([0-9]+) steps from) (.*)", before)
+        return found and f"{int(found[1] or 1) + 1} steps from {found[2]}"
+
+    def _counted(self, count: Count) -> tuple[str, bool]:
+        text, is_in_words = ("any", True) if count.states == self._given else self._states(count.states)
+        edge_type = count.relation.edge_type
+        return text + ("" if edge_type is None else f" by {printable(edge_type)}"), is_in_words
 
 
-def _category_names(recipe: Recipe) -> dict[int, str]:
-    """Names for the encoder's states that are exactly a few categories of the feature asked first."""
-    tree = recipe.layers[0].tree
-    if not (isinstance(tree, Decision) and isinstance(tree.test, FeatureIn)):
-        return {}
-    feature = recipe.encoding.feature(tree.test.feature)
-    names = {}
-    for state, values in _values_by_state(tree, feature).items():
-        if None not in values and 0 < len(values) <= MOST_CATEGORIES:
-            name = _category_name(feature, values)
-            if len(name) <= LONGEST_AUTOMATIC_NAME:
-                names[state] = name
-    rest = [state for state in states_of(tree) if state not in names]
-    return {**names, rest[0]: OTHER} if names and len(rest) == 1 else names
+def _weakness(condition: Condition) -> int:
+    if isinstance(condition, Between) and condition.high == 1:  # often "terminal"
+        return 1
+    return 2 * is_lack(condition) + isinstance(condition, Compared)
 
 
-def _values_by_state(tree: Tree, feature: Feature) -> dict[int, Values]:
-    """The values of `feature` that lead to each state, for the states that depend on nothing else."""
-    found: dict[int, Values] = defaultdict(frozenset)
-    mixed: set[int] = set()
-    stack: list[tuple[Tree, Values]] = [(tree, frozenset((*feature.categories, None)))]
-    while stack:
-        node, values = stack.pop()
-        match node:
-            case Decision(FeatureIn(name, categories), yes, no) if name == feature.name:
-                stack += [(yes, values & categories), (no, values - categories)]
-            case StateLeaf(state):
-                found[state] |= values
-            case _:
-                mixed.update(states_of(node))
-    return {state: values for state, values in found.items() if state not in mixed}
-
-
-def _category_name(feature: Feature, values: Values) -> str:
-    categories = [category for category in feature.categories if category in values]
-    name = either([term(category) for category in categories])
-    speak_for_themselves = all(category[:1].isalpha() for category in categories)
-    return name if speak_for_themselves else f"{printable(feature.name)} {name}"
+def _is_idle(condition: Condition, conditions: list[Condition]) -> bool:
+    """In a long list of flags, those that are off say little."""
+    return is_lack(condition) and sum(map(is_lack, conditions)) > 2

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
+from graphchef.recipe.glossary import Entry, record_of, state_entries
 from graphchef.recipe.questions import Questions
 from graphchef.recipe.recipe import Recipe
-from graphchef.recipe.text import counted, percentage, printable, term
+from graphchef.recipe.text import counted, printable, term
 from graphchef.recipe.tree import ClassLeaf, Decision, StateLeaf, Tree
 
 
@@ -27,6 +28,7 @@ class Section:
     title: str
     purpose: str
     root: Point
+    states: tuple[Entry, ...] = ()
 
 
 def size_of(recipe: Recipe) -> str:
@@ -49,11 +51,13 @@ def weights_note(recipe: Recipe) -> str | None:
 def sections(recipe: Recipe) -> list[Section]:
     """A section per tree, but none for an encoder that has only one state to give."""
     questions = Questions(recipe)
+    entries, node = state_entries(recipe, questions), ("an atom" if questions.node == "atom" else "a node")
     found = [
         Section(
             f"Layer {number}" if number else "Encoder",
-            "a node's next state" if number else "a node's first state",
+            f"{node}'s {'next' if number else 'first'} state",
             _layer_point(layer.tree, questions, number),
+            tuple(entries[number]),
         )
         for number, layer in enumerate(recipe.layers)
         if number or isinstance(layer.tree, Decision)
@@ -66,9 +70,9 @@ def _layer_point(tree: Tree, questions: Questions, layer: int) -> Point:
     if isinstance(tree, Decision):
         phrase, yes, no = questions.branches(tree)
         branches = (_layer_point(yes, questions, layer), _layer_point(no, questions, layer))
-        return Point(f"{phrase}?", counted(tree.cover, "node"), branches)
+        return Point(f"{phrase}?", counted(tree.cover, questions.node), branches)
     assert isinstance(tree, StateLeaf)
-    return Point(questions.names[layer][tree.state], counted(tree.cover, "node"), outcome=tree.state)
+    return Point(questions.titles[layer][tree.state], counted(tree.cover, questions.node), outcome=tree.state)
 
 
 def _decoder_point(tree: Tree, questions: Questions, recipe: Recipe, rules: Iterator[int]) -> Point:
@@ -79,7 +83,4 @@ def _decoder_point(tree: Tree, questions: Questions, recipe: Recipe, rules: Iter
         return Point(f"{questions.phrase(tree.test)}?", covered, (yes, no))
     assert isinstance(tree, ClassLeaf)
     label = recipe.class_of(tree)
-    detail = (
-        f"{covered}, {percentage(tree.probabilities[label])} right" if tree.cover else f"no {recipe.task}s"
-    )
-    return Point(f"rule {next(rules)}: {term(recipe.classes[label])}", detail, outcome=label)
+    return Point(f"rule {next(rules)}: {term(recipe.classes[label])}", record_of(recipe, tree), outcome=label)

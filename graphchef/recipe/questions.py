@@ -1,22 +1,36 @@
-"""Tests in plain English. Each phrase is true of exactly the nodes or graphs that answer yes.
+"""Tests and conditions in plain English. Each phrase is true of exactly the nodes or graphs that meet it.
 
 The exception is a missing value of a feature that had none in training, which no phrase mentions.
 """
 
 from __future__ import annotations
 
+import math
 import sys
-from dataclasses import replace
+from collections.abc import Sequence
 
-from graphchef.data.encoding import Feature
+from graphchef.data.encoding import ALL_NEIGHBOURS, Feature
+from graphchef.recipe.conditions import (
+    Among,
+    Between,
+    Compared,
+    Condition,
+    Own,
+    Within,
+    condition_of,
+    is_always,
+)
+from graphchef.recipe.definitions import given_states
 from graphchef.recipe.names import state_names
 from graphchef.recipe.recipe import Recipe
-from graphchef.recipe.tests import Count, CountAtLeast, CountExceeds, FeatureAtMost, FeatureIn, Test
-from graphchef.recipe.text import either, exactly, printable, term
-from graphchef.recipe.tree import Decision, Tree, states_of
+from graphchef.recipe.tests import Count, FeatureAtMost, Test
+from graphchef.recipe.text import amount, either, exactly, printable, quoted, term
+from graphchef.recipe.tree import Decision, Tree
 
 ALWAYS, NEVER = "always", "never"
 DIRECTIONS = {None: "", "in": "incoming ", "out": "outgoing "}
+VERBS = ("has ", "the graph has ")
+ATOM_FEATURES = ("element", "atom")
 
 
 class Questions:
@@ -25,101 +39,141 @@ class Questions:
     def __init__(self, recipe: Recipe) -> None:
         self.encoding = recipe.encoding
         self.names = state_names(recipe)
-        self.given = [frozenset(states_of(layer.tree)) for layer in recipe.layers]
+        self.titles = state_names(recipe, glossed=True)
+        self.given = given_states(recipe)
+        kinds = [each.name for each in self.encoding.features if each.kind == "categorical"]
+        self.node = "atom" if recipe.task == "graph" and set(kinds) & set(ATOM_FEATURES) else "node"
 
     def phrase(self, test: Test) -> str:
-        match test:
-            case FeatureAtMost(name):
-                return _at_most(self.encoding.feature(name), test)
-            case FeatureIn(name, categories):
-                listed = [term(each) for each in self.encoding.feature(name).categories if each in categories]
-                return f"{term(name)} is {either(listed)}" if listed else NEVER
-            case CountAtLeast(count, least):
-                return self._at_least(self._occurring(count), least)
-            case CountExceeds(count, other):
-                return self._exceeds(self._occurring(count), self._occurring(other))
+        return self.condition(condition_of(test, True, self.given))
 
     def branches(self, decision: Decision) -> tuple[str, Tree, Tree]:
         """A phrase with its yes and no branches, turned round where "no" would be a double negative."""
         test = decision.test
-        if isinstance(test, FeatureAtMost) and _asks_if_false(
-            feature := self.encoding.feature(test.feature), test
-        ):
-            return _truth(feature, "is", not test.if_missing), decision.no, decision.yes
+        if isinstance(test, FeatureAtMost) and self._flag(condition_of(test, True, self.given)) is False:
+            return self.condition(condition_of(test, False, self.given)), decision.no, decision.yes
         return self.phrase(test), decision.yes, decision.no
 
-    def _occurring(self, count: Count) -> Count:
-        """Without the states that the layer never gives, which add nothing to a count."""
-        return replace(count, states=count.states & self.given[count.layer])
+    def all_of(self, conditions: Sequence[Condition]) -> str:
+        """Joined by "and", with a repeated "has" left out."""
+        off = [each for each in conditions if isinstance(each, Within) and self.is_plainly_off(each)]
+        phrases, done = [], list[Condition](off if len(off) > 1 else ())
+        for each in conditions:
+            if each in done:
+                continue
+            if (reverse := _reverse(each)) and reverse in conditions:
+                done.append(reverse)
+                phrases.append(self._versus(reverse.other, reverse.count, "as many", "as"))
+            else:
+                phrases.append(self.condition(each, bracket=len(conditions) > 1))
+        if len(off) > 1:
+            phrases.append(f"is not ({either([term(each.feature) for each in off])})")
+        verbs = [next((verb for verb in VERBS if each.startswith(verb)), "") for each in phrases]
+        shortened = (
+            phrase.removeprefix(verb) if before == verb else phrase
+            for phrase, verb, before in zip(phrases, verbs, ["", *verbs], strict=False)
+        )
+        return " and ".join(shortened) or ALWAYS
 
-    def _is_total(self, count: Count) -> bool:
-        return count.states == self.given[count.layer]
-
-    def _at_least(self, count: Count, least: int) -> str:
-        if least <= 0:
+    def condition(self, condition: Condition, *, bracket: bool = False) -> str:
+        if is_always(condition, self.given):
             return ALWAYS
-        if not count.states or (count.scope == "self" and least > 1):
-            return NEVER
-        if count.scope == "self":
-            return ALWAYS if self._is_total(count) else f"is in {self._states(count)}"
-        return f"{_has(count)} at least {least:,} {self._counted(count, plural=least > 1)}"
+        match condition:
+            case Own(layer, states):
+                if len(states) > 2 and len(rest := self.given[layer] - states) < len(states) - 1:
+                    return f"is not {self.states(layer, rest)}"
+                return f"is {self.states(layer, states, bracket=bracket)}" if states else NEVER
+            case Between(count, low, high):
+                return self.has(count, low, high) if low <= high and count.states else NEVER
+            case Compared():
+                return self._compared(condition)
+            case Within(name):
+                return self._within(self.encoding.feature(name), condition)
+            case Among(name, categories, inside):
+                listed = [term(each) for each in self.encoding.feature(name).categories if each in categories]
+                choice = (
+                    f"({either(listed)})" if len(listed) > 1 and (bracket or not inside) else either(listed)
+                )
+                return f"{term(name)} is {'' if inside else 'not '}{choice}" if listed else NEVER
 
-    def _exceeds(self, count: Count, other: Count) -> str:
-        if count.place == other.place:  # nodes on both sides cancel
-            shared = count.states & other.states
-            count, other = (replace(side, states=side.states - shared) for side in (count, other))
-        if not count.states or not other.states or (count.scope == "self" and count.place == other.place):
-            return self._at_least(count, 1)
-        if other.scope == "self":
-            return self._exceeds_own(count, other)
-        if count.scope == "self":
-            lacks = f"has no {self._counted(other)}"
-            return lacks if self._is_total(count) else f"is in {self._states(count)} and {lacks}"
-        if count.relation == other.relation and not (self._is_total(count) or self._is_total(other)):
-            return (
-                f"{_has(count)} more {self._counted(count)} than in {self._states(other)}{self._edges(other)}"
-            )
-        return f"{_has(count)} more {self._counted(count)} than {self._counted(other)}"
+    def states(self, layer: int, states: frozenset[int], *, bracket: bool = True) -> str:
+        *others, last = (quoted(self.names[layer][state]) for state in sorted(states))
+        listed = f"{', '.join(others)} or {last}" if others else last
+        return f"({listed})" if others and bracket else listed
 
-    def _exceeds_own(self, count: Count, own: Count) -> str:
-        """`own` is 1 if the node is in one of its states, else 0."""
-        if self._is_total(own):
-            return self._at_least(count, 2)
-        if count.scope != "self":
-            return f"{self._at_least(count, 1)}, and at least 2 if it is itself in {self._states(own)}"
-        outside = f"is not in {self._states(own)}"
-        return outside if self._is_total(count) else f"is in {self._states(count)} and {outside}"
+    def has(self, count: Count, low: int, high: float) -> str:
+        if count.scope == "neighbours" and self.is_total(count) and count.relation.edge_type is None:
+            way = f"{count.relation.direction}-" if count.relation.direction else ""
+            return f"has {way}degree {amount(low, high).removeprefix('exactly ') if high else 0}"
+        is_one = (low if math.isinf(high) else high) == 1
+        return f"{_has(count)} {amount(low, high)} {self.counted(count, plural=not is_one)}"
 
-    def _counted(self, count: Count, plural: bool = True) -> str:
-        noun = "node" if count.scope == "graph" else f"{DIRECTIONS[count.relation.direction]}neighbour"
-        states = "" if self._is_total(count) else f" in {self._states(count)}"
-        return f"{noun}{'s' if plural else ''}{states}{self._edges(count)}"
-
-    def _states(self, count: Count) -> str:
-        return either([self.names[count.layer][state] for state in sorted(count.states)])
-
-    def _edges(self, count: Count) -> str:
+    def counted(self, count: Count, plural: bool = True) -> str:
+        """Such as "incoming O neighbours (bond: double)"."""
+        states = "" if self.is_total(count) else f"{self.states(count.layer, count.states)} "
+        noun = self.node if count.scope == "graph" else "neighbour"
         column, edge_type = self.encoding.edge_types, count.relation.edge_type
-        return f" ({printable(column.name)}: {term(edge_type)})" if column and edge_type is not None else ""
+        edges = f" ({printable(column.name)}: {term(edge_type)})" if column and edge_type is not None else ""
+        return f"{DIRECTIONS[count.relation.direction]}{states}{noun}{'s' if plural else ''}{edges}"
+
+    def is_total(self, count: Count) -> bool:
+        return count.states >= self.given[count.layer]
+
+    def _compared(self, compared: Compared) -> str:
+        count, other, holds = compared.count, compared.other, compared.holds
+        if "self" not in (count.scope, other.scope):
+            return self._versus(count, other, "more" if holds else "no more", "than")
+        if other.scope != "self":
+            parts: tuple[Condition, ...] = (Own(count.layer, count.states), Between(other, 0, 0))
+            phrase = self.all_of([each for each in parts if not is_always(each, self.given)])
+        elif count.scope == "self":
+            parts = (Own(count.layer, count.states), Own(other.layer, self.given[other.layer] - other.states))
+            phrase = self.all_of([each for each in parts if not is_always(each, self.given)])
+        else:
+            own = self.states(other.layer, other.states)
+            phrase = f"{self.has(count, 1, math.inf)}, or at least 2 if it is {own}"
+        return phrase if holds else f"not [{phrase}]"
+
+    def _versus(self, count: Count, other: Count, more: str, than: str) -> str:
+        is_alike = count.relation == other.relation == ALL_NEIGHBOURS and not any(
+            map(self.is_total, (count, other))
+        )
+        first = self.states(count.layer, count.states) if is_alike else self.counted(count)
+        return f"{_has(count)} {more} {first} {than} {self.counted(other)}"
+
+    def _flag(self, condition: Condition) -> bool | None:
+        """Whether a boolean feature must be true or false; None for any other condition."""
+        if not isinstance(condition, Within) or self.encoding.feature(condition.feature).kind != "boolean":
+            return None
+        passes = [condition.above < value <= condition.at_most for value in (0, 1)]
+        return passes[1] if passes[0] != passes[1] else None
+
+    def is_plainly_off(self, within: Within) -> bool:
+        return self._flag(within) is False and (
+            not within.missing or self.encoding.feature(within.feature).complete
+        )
+
+    def _within(self, feature: Feature, within: Within) -> str:
+        name, has_gaps = term(feature.name), within.missing and not feature.complete
+        if (flag := self._flag(within)) is not None:
+            return f"is {'' if flag else 'not '}{name}{' (or that is missing)' if has_gaps else ''}"
+        if within.above >= min(within.at_most, sys.float_info.max):
+            return f"{name} is missing" if within.missing else NEVER
+        bounds = [f"over {exactly(within.above)}"] if within.above > -math.inf else []
+        if within.at_most < sys.float_info.max:
+            bounds.append(f"at most {exactly(within.at_most)}")
+        if not bounds:
+            return ALWAYS if within.missing else f"{name} is not missing"
+        return f"{name} is {' but '.join(bounds)}{' or missing' if has_gaps else ''}"
+
+
+def _reverse(condition: Condition) -> Compared | None:
+    """With "no more A than B", the "no more B than A" that would make it a tie."""
+    if isinstance(condition, Compared) and not condition.holds:
+        count, other = condition.count, condition.other
+        return None if "self" in (count.scope, other.scope) else Compared(other, count, False)
+    return None
 
 
 def _has(count: Count) -> str:
     return "the graph has" if count.scope == "graph" else "has"
-
-
-def _asks_if_false(feature: Feature, test: FeatureAtMost) -> bool:
-    return feature.kind == "boolean" and 0 <= test.threshold < 1
-
-
-def _truth(feature: Feature, verb: str, if_missing: bool) -> str:
-    gaps = " (or that is missing)" if if_missing and not feature.complete else ""
-    return f"{verb} {term(feature.name)}{gaps}"
-
-
-def _at_most(feature: Feature, test: FeatureAtMost) -> str:
-    if _asks_if_false(feature, test):
-        return _truth(feature, "is not", test.if_missing)
-    if test.threshold >= sys.float_info.max:  # every finite value passes
-        return ALWAYS if test.if_missing else f"{term(feature.name)} is not missing"
-    gaps = " or missing" if test.if_missing and not feature.complete else ""
-    return f"{term(feature.name)} is at most {exactly(test.threshold)}{gaps}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any
@@ -16,8 +17,8 @@ from graphchef.data.graphs import Graphs, Task, class_values
 from graphchef.data.loading import load_for
 from graphchef.data.options import Options
 from graphchef.data.remembering import remembered_by
-from graphchef.errors import GraphChefError
-from graphchef.recipe.running import decoder_leaves
+from graphchef.errors import GraphChefError, listing, warn
+from graphchef.recipe.running import Run
 from graphchef.recipe.tests import FeatureAtMost, FeatureIn, Scope
 from graphchef.recipe.tree import ClassLeaf, Tree, leaves, tests_of
 
@@ -91,13 +92,25 @@ class Recipe:
             return self
         return replace(self, layers=self.levels[number].layers, decoder=self.levels[number].decoder)
 
+    def renamed(self, names: Mapping[str, str | None]) -> Recipe:
+        """With other names for some states, each given by its code or its name. None undoes one."""
+        from graphchef.recipe.renaming import renamed
+
+        return renamed(self, names)
+
     def apply(self, data: Any) -> Array:
         """For each instance, the position in `rules` of the rule that fires."""
-        return self.fire(self.fitting(data))
+        graphs = self.fitting(data)
+        if graphs.left_out:
+            warn(
+                f"The rows {listing(each.row for each in graphs.left_out)} are unreadable and get no result. "
+                "`recipe.fitting(data)` has the others' `rows`, and the reasons in `left_out`."
+            )
+        return self.fire(graphs)
 
     def fire(self, graphs: Graphs) -> Array:
         """`apply`, for graphs that `fitting` has already checked."""
-        return decoder_leaves(self.encoding, self.trees, graphs)
+        return Run(self.encoding, self.trees, graphs).fired()
 
     def predict(self, data: Any) -> Array:
         """Each instance's class. `data` is a `Graphs`, or anything that `graphchef.load` takes."""

@@ -61,22 +61,43 @@ def count_asker(count: Callable[[Count], Array]) -> Ask:
     return ask
 
 
-def decoder_leaves(encoding: Encoding, trees: Sequence[Tree], graphs: Graphs) -> Array:
-    """For each instance, the position of the leaf that it reaches in the last of `trees`."""
-    states: list[Array] = []
+class Run:
+    """`trees` on `graphs`: every node's state in each layer, and all that a tree can count."""
 
-    @cache
-    def adjacency(relation: Relation) -> Sparse:
-        return encoding.adjacency(graphs, relation)
+    def __init__(self, encoding: Encoding, trees: Sequence[Tree], graphs: Graphs) -> None:
+        self.graphs, self.encoding, self.trees = graphs, encoding, trees
+        self.features = encoding.values(graphs)
+        self.states: list[Array] = []
+        self._adjacencies: dict[Relation, Sparse] = {}
+        for number, tree in enumerate(trees[:-1]):
+            self.states.append(leaf_states(tree)[route(tree, graphs.n_nodes, self.asker(number))])
 
-    def marked(count: Count) -> Array:
-        is_counted = np.isin(np.arange(states[count.layer].max(initial=0) + 1), list(count.states))
-        return is_counted.astype(np.int32)[states[count.layer]]
+    def fired(self) -> Array:
+        """For each instance, the position of the leaf that it reaches in the decoder."""
+        return route(self.trees[-1], len(self.graphs), self.asker(len(self.trees) - 1))
 
-    def around_nodes(count: Count) -> Array:
-        return marked(count) if count.scope == "self" else adjacency(count.relation) @ marked(count)
+    def asker(self, tree: int) -> Ask:
+        if tree == 0:
+            return feature_asker(self.encoding, self.features)
+        return count_asker(lambda count: self.count(tree, count))
 
-    for tree in trees[:-1]:
-        ask = count_asker(around_nodes) if states else feature_asker(encoding, encoding.values(graphs))
-        states.append(leaf_states(tree)[route(tree, graphs.n_nodes, ask)])
-    return route(trees[-1], len(graphs), count_asker(lambda count: graphs.readout @ marked(count)))
+    def count(self, tree: int, count: Count) -> Array:
+        """Per row of that tree: its nodes or, in the decoder, its instances."""
+        seen = self.seen(tree, count)
+        return self.marked(count) if seen is None else seen @ self.marked(count)
+
+    def seen(self, tree: int, count: Count) -> Sparse | None:
+        """Rows x nodes: those within the count's scope. None if each node sees just itself."""
+        if tree == len(self.trees) - 1:
+            return self.graphs.readout
+        if count.scope == "self":
+            return None
+        if count.relation not in self._adjacencies:
+            self._adjacencies[count.relation] = self.encoding.adjacency(self.graphs, count.relation)
+        return self._adjacencies[count.relation]
+
+    def marked(self, count: Count) -> Array:
+        """Per node, 1 if it is in one of the count's states."""
+        states = self.states[count.layer]
+        is_counted = np.isin(np.arange(states.max(initial=0) + 1), list(count.states))
+        return np.asarray(is_counted.astype(np.int32)[states])

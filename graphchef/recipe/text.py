@@ -46,3 +46,19 @@ def percentage(share: float) -> str:
     """Whole per cents, where 0% and 100% are kept for none and all."""
     text = f"{share:.0%}"
     return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 0 < share < 1 else text
+
+
+def quoted(name: str) -> str:
+    """A state's printable name for use in a sentence: bare if it is one word, else in quotes."""
+    if name.isalnum() and name not in ("or", "and", "not", "no", "more", "than") and not name.isdigit():
+        return name
+    return f'"{name}"' if "'" in name else f"'{name}'"
+
+
+def amount(low: int, high: float) -> str:
+    """A whole number from `low` to `high`, which may be infinite."""
+    if high == float("inf"):
+        return f"at least {low:,}"
+    if low == high:
+        return f"exactly {low:,}" if low else "no"
+    return f"{low:,} to {high:,.0f}" if low else f"at most {high:,.0f}"

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from graphchef.recipe.glossary import Entry, rule_entries
 from graphchef.recipe.names import state_names
 from graphchef.recipe.outline import Point, sections, size_of, title_of, weights_note
 from graphchef.recipe.questions import Questions
@@ -14,13 +15,19 @@ from graphchef.recipe.text import printable
 __all__ = ["describe", "printable", "question", "state_name"]
 
 
-def describe(recipe: Recipe) -> str:
-    """The whole recipe, a line per node of its trees."""
+def describe(recipe: Recipe, *, trees: bool = True) -> str:
+    """The whole recipe: each tree with the definitions of its states, then each class's rules."""
     lines = [f"{title_of(recipe)}: {size_of(recipe)}  [counts from the training data]"]
     if note := weights_note(recipe):
         lines.append(note)
     for section in sections(recipe):
-        lines += ["", f"{section.title}: {section.purpose}", *_lines(section.root)]
+        if trees or section.states:
+            lines += ["", f"{section.title}: {section.purpose}"]
+        if trees:
+            lines += [*_lines(section.root), *["  States"] * bool(section.states)]
+        lines += _entry_lines(section.states, "    " if trees else "  ")
+    for name, entries in rule_entries(recipe, Questions(recipe)).items():
+        lines += ["", f"Rules for {name}", *(_entry_lines(entries, "  ") if entries else ["  none"])]
     return "\n".join(lines)
 
 
@@ -31,6 +38,15 @@ def question(recipe: Recipe, test: Test) -> str:
 
 def state_name(recipe: Recipe, layer: int, state: int) -> str:
     return state_names(recipe)[layer][state]
+
+
+def _entry_lines(entries: Sequence[Entry], indent: str) -> Iterator[str]:
+    for label, cases, detail in entries:
+        if len(cases) == 1:
+            yield f"{indent}{label}: {cases[0]}  [{detail}]"
+        else:
+            yield f"{indent}{label}: any of these  [{detail}]"
+            yield from (f"{indent}  - {case}" for case in cases)
 
 
 def _lines(point: Point, branch: str = "", indent: str = "  ") -> Iterator[str]:

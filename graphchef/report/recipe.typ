@@ -25,10 +25,21 @@
 }
 
 #text(fill: quiet)[
-  Each tree before the decoder puts every node in a state, which later trees ask about. State 1a is the
-  first state of layer 1. The counts in the trees are from the training data.
+  Each tree before the decoder puts every node in a state, which later trees ask about. The states are
+  defined below each tree, and the rules are spelt out at the end. The counts in the trees are from the training data.
   #data.note
 ]
+
+#let glossary(entries) = table(
+  columns: (1fr, 3fr, auto),
+  align: (left, left, right),
+  stroke: (x, y) => (top: 0.3pt + luma(200)),
+  ..entries.map(entry => (
+    strong(entry.label),
+    if entry.cases.len() == 1 { entry.cases.first() } else [any of these: #list(..entry.cases)],
+    text(fill: quiet, entry.detail),
+  )).flatten(),
+)
 
 #for section in data.sections {
   heading[#section.title#text(weight: "regular", ": " + section.purpose)]
@@ -40,4 +51,10 @@
       image(bytes(part.svg), format: "svg", width: part.width * 1pt)
     })
   }
+  glossary(section.states)
+}
+
+#for group in data.rules {
+  heading("Rules for " + group.class)
+  if group.entries.len() == 0 [None.] else { glossary(group.entries) }
 }

@@ -10,7 +10,9 @@ from typing import Any, Literal
 
 import typst
 
+from graphchef.recipe.glossary import rule_entries
 from graphchef.recipe.outline import Point, Section, sections, size_of, title_of, weights_note
+from graphchef.recipe.questions import Questions
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.text import printable
 from graphchef.report.drawing import POINTS_PER_INCH, Drawing, draw, tree_dot
@@ -31,19 +33,24 @@ def pdf_of(recipe: Recipe, scores: Sequence[Sequence[str]]) -> bytes:
         "note": weights_note(recipe),
         "scores": [[*map(printable, row), *[""] * (columns - len(row))] for row in scores if columns],
         "sections": [_section(section) for section in sections(recipe)],
+        "rules": [
+            {"class": name, "entries": [entry._asdict() for entry in entries]}
+            for name, entries in rule_entries(recipe, Questions(recipe)).items()
+        ],
     }
-    return _compile("recipe.typ", data, "pdf")
+    return compile_template("recipe.typ", data, "pdf")
 
 
 def png_of(drawing: Drawing) -> bytes:
     scale = min(PIXELS_PER_POINT, math.sqrt(MOST_PIXELS / (drawing.width * drawing.height)))
-    return _compile("picture.typ", {"svg": drawing.svg, "width": drawing.width}, "png", scale)
+    return compile_template("picture.typ", {"svg": drawing.svg, "width": drawing.width}, "png", scale)
 
 
 def _section(section: Section) -> dict[str, Any]:
     drawings = [draw(tree_dot(part)) for part in parts_of(section.root, _fits)]
     parts = [{"svg": drawing.svg, "width": drawing.width * _scale(drawing)} for drawing in drawings]
-    return {"title": section.title, "purpose": section.purpose, "parts": parts}
+    states = [entry._asdict() for entry in section.states]
+    return {"title": section.title, "purpose": section.purpose, "parts": parts, "states": states}
 
 
 def _scale(drawing: Drawing) -> float:
@@ -54,7 +61,9 @@ def _fits(part: Point) -> bool:
     return _scale(draw(tree_dot(part))) >= SMALLEST_SCALE
 
 
-def _compile(template: str, data: dict[str, Any], kind: Literal["pdf", "png"], scale: float = 1.0) -> bytes:
+def compile_template(
+    template: str, data: dict[str, Any], kind: Literal["pdf", "png", "svg"], scale: float = 1.0
+) -> bytes:
     payload = json.dumps({**data, "font": FAMILY}, ensure_ascii=False)
     with font_book() as book:
         warn_of_missing_glyphs(payload, book)

@@ -81,9 +81,11 @@ def test_the_pdf_is_text_and_vectors_with_the_scores_on_page_one(tmp_path):
     for expected in (
         "Recipe for molecules Graph classification, 0 layers, 2 decisions",
         "stage accuracy pruned 0.812 #short",
-        "atom is O? 1,230 nodes",
-        "the graph has at least 2 nodes in O? 50 graphs",
+        "atom is O? 1,230 atoms",
+        "the graph has at least 2 O atoms? 50 graphs",
         "rule 1: toxic 10 graphs, 90% right",
+        "O (0a) atom is O 30 atoms",
+        "Rules for safe rule 2 the graph has at most 1 O atom 40 graphs, 100% right",
     ):
         assert squeezed(expected) in squeezed(page.extract_text())
 
@@ -98,7 +100,7 @@ def test_the_dot_file_leads_each_answer_to_its_own_branch(tmp_path):
     }
     assert links == {
         ("atom", "yes", "O"),
-        ("atom", "no", "(other)"),
+        ("atom", "no", "non-O"),
         ("the", "yes", "rule 1: toxic"),
         ("the", "no", "rule 2: safe"),
     }
@@ -153,7 +155,7 @@ def test_a_large_tree_is_whole_and_legible(decisions, yes_share, tmp_path):
     for page in PdfReader(tmp_path / "r.pdf").pages:
         page.extract_text(visitor_text=measure)
     assert min(sizes) > 6
-    assert sorted(map(int, re.findall(r"atleast(\d+)node", text))) == list(range(1, decisions + 1))
+    assert sorted(map(int, re.findall(r"atleast(\d+)Oatoms?\?", text))) == list(range(1, decisions + 1))
     assert sorted(map(int, re.findall(r"rule(\d+):", text))) == list(range(1, decisions + 2))
 
 

@@ -1,0 +1,70 @@
+"""A recipe decoded: each state's definition and each class's rules, in words."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from graphchef.recipe.definitions import Definition, definitions, rule_conditions
+from graphchef.recipe.names import code_of
+from graphchef.recipe.questions import Questions
+from graphchef.recipe.recipe import Recipe
+from graphchef.recipe.text import counted, percentage, quoted, term
+from graphchef.recipe.tree import ClassLeaf
+
+OTHERWISE = "otherwise"
+SHORT = 50  # characters in a remainder's own definition, for it to be given as well
+
+
+class Entry(NamedTuple):
+    """A state or a rule. It applies if one of `cases` does."""
+
+    label: str
+    cases: list[str]
+    detail: str
+
+
+def state_entries(recipe: Recipe, questions: Questions) -> list[list[Entry]]:
+    """Per layer, with the remainder last."""
+    return [
+        [
+            Entry(
+                _label(layer, state, questions),
+                _cases(each, questions),
+                counted(each.cover, questions.node),
+            )
+            for state, each in sorted(defined.items(), key=lambda pair: pair[1].is_remainder)
+        ]
+        for layer, defined in enumerate(definitions(recipe))
+    ]
+
+
+def rule_entries(recipe: Recipe, questions: Questions) -> dict[str, list[Entry]]:
+    """Per class, from the rule that covers most."""
+    entries: dict[str, list[Entry]] = {term(name): [] for name in recipe.classes}
+    numbered = enumerate(zip(recipe.rules, rule_conditions(recipe), strict=True), start=1)
+    for number, (rule, conditions) in sorted(numbered, key=lambda pair: -pair[1][0].cover):
+        entry = Entry(f"rule {number}", [questions.all_of(conditions)], record_of(recipe, rule))
+        entries[term(recipe.classes[recipe.class_of(rule)])].append(entry)
+    return entries
+
+
+def record_of(recipe: Recipe, rule: ClassLeaf) -> str:
+    """How many training instances the rule covers, and how often it is right."""
+    if not rule.cover:
+        return f"no {recipe.task}s"
+    return (
+        f"{counted(rule.cover, recipe.task)}, {percentage(rule.probabilities[recipe.class_of(rule)])} right"
+    )
+
+
+def _cases(definition: Definition, questions: Questions) -> list[str]:
+    cases = [questions.all_of(case.conditions) for case in definition.cases]
+    if not definition.is_remainder:
+        return cases
+    is_short = len(cases) == 1 and len(cases[0]) <= SHORT
+    return [f"{OTHERWISE}, that is, {cases[0]}" if is_short else OTHERWISE]
+
+
+def _label(layer: int, state: int, questions: Questions) -> str:
+    code, name = code_of(layer, state), questions.titles[layer][state]
+    return quoted(name) if name == code or name.endswith(f" ({code})") else f"{quoted(name)} ({code})"

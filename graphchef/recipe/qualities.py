@@ -1,0 +1,79 @@
+"""The words that a condition on a degree or a feature adds to a state's name."""
+
+from __future__ import annotations
+
+import math
+import sys
+from typing import NamedTuple
+
+from graphchef.data.encoding import Encoding, Relation
+from graphchef.recipe.conditions import Among, Within
+from graphchef.recipe.text import amount, either, exactly, printable
+
+HUB, HUB_DEGREE = "hub", 10
+PREPOSITIONS = ("in ", "on ", "at ", "with ")
+NUMBER_OF = "number of "
+
+
+class Quality(NamedTuple):
+    before: str
+    after: str
+    alone: str
+    is_noun: bool = False  # alone, it can follow "next to"
+
+    def added_to(self, name: str) -> str:
+        return f"{self.before}{name}{self.after}" if name else self.alone
+
+
+def trailing(text: str) -> Quality:
+    return Quality("", f" {text}", text)
+
+
+def of_degree(relation: Relation, low: int, high: float) -> Quality:
+    """A node of degree at most 1 is called terminal, since few graphs have isolated ones."""
+    if not relation.direction and (high <= 1 or (low >= HUB_DEGREE and math.isinf(high))):
+        word = "isolated" if high < 1 else "terminal" if high == 1 else HUB
+        return Quality(f"{word} ", "", word, is_noun=True)
+    span = (
+        f"{low}+"
+        if math.isinf(high)
+        else f"{low}"
+        if low == high
+        else f"{low}-{high:.0f}"
+        if low
+        else f"≤{high:.0f}"
+    )
+    text = f"{relation.direction + '-' if relation.direction else ''}degree {span}"
+    return Quality("", f" of {text}", text, is_noun=True)
+
+
+def of_feature(encoding: Encoding, within: Within) -> Quality:
+    name, above, at_most = printable(within.feature), within.above, within.at_most
+    if above >= min(at_most, sys.float_info.max):
+        return trailing(f"without {name}")
+    if math.isinf(above) and at_most >= sys.float_info.max:
+        return trailing(f"with {name}")
+    if encoding.feature(within.feature).kind == "boolean":
+        if name.startswith(PREPOSITIONS):
+            return trailing(name if above >= 0 else f"not {name}")
+        word = name if above >= 0 else f"non-{name}"
+        return Quality(f"{word} ", "", word, is_noun=True)
+    if name.startswith(NUMBER_OF) and all(math.isinf(end) or end % 1 == 0 for end in (above, at_most)):
+        many = amount(int(max(above + 1, 0)), at_most).removeprefix("exactly ")
+        return trailing(f"with {'' if many == 'at least 1' else many + ' '}{name.removeprefix(NUMBER_OF)}")
+    if math.isinf(at_most):
+        text = f"{name} > {exactly(above)}"
+    else:
+        text = f"{'' if math.isinf(above) else exactly(above) + ' < '}{name} ≤ {exactly(at_most)}"
+    return Quality("", f", {text}", text, is_noun=True)
+
+
+def of_categories(encoding: Encoding, among: Among, most: int, *, bare: bool) -> tuple[str, bool]:
+    """The words, and whether they say it all. If `bare`, words such as N go without the feature's name."""
+    known = encoding.feature(among.feature).categories
+    listed = [printable(each) for each in known if each in among.categories]
+    feature = "" if bare and all(each[:1].isalpha() for each in listed) else f"{printable(among.feature)} "
+    if among.inside:
+        text = either(listed) if 0 < len(listed) <= most else f"{', '.join(listed[:2])} etc."
+        return feature + text, 0 < len(listed) <= most
+    return (f"{feature}non-{listed[0]}", True) if len(listed) == 1 else (f"{feature}other", False)

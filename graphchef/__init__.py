@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from graphchef.attribution.explanation import Explanation, explain
     from graphchef.data.graphs import Graphs
     from graphchef.data.loading import load
     from graphchef.data.splits import Split
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Explanation",
     "GraphChefClassifier",
     "GraphChefError",
     "GraphChefWarning",
@@ -28,6 +30,7 @@ __all__ = [
     "Split",
     "distill",
     "evaluate",
+    "explain",
     "load",
     "prune",
     "refine",
@@ -36,6 +39,7 @@ __all__ = [
     "train",
 ]
 _HOMES = {
+    "Explanation": "attribution.explanation",
     "GraphChefClassifier": "workflow.estimator",
     "GraphChefError": "errors",
     "GraphChefWarning": "errors",
@@ -44,6 +48,7 @@ _HOMES = {
     "Split": "data.splits",
     "distill": "workflow.stages",
     "evaluate": "workflow.cross_validation",
+    "explain": "attribution.explanation",
     "load": "data.loading",
     "prune": "workflow.stages",
     "refine": "workflow.stages",

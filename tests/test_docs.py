@@ -7,12 +7,12 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/explaining.md"])
 def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)), {})
-    assert "Decoder" in capsys.readouterr().out
-    assert (tmp_path / "recipe.json").exists()
+    assert re.search(r"rule \d", capsys.readouterr().out)
+    assert {file.name for file in tmp_path.iterdir()} & {"recipe.json", "why.svg"}
 
 
 def test_links_lead_to_pages_and_headings():

@@ -24,6 +24,11 @@ def print_json(content: object) -> None:
     click.echo(json.dumps(content, indent=2, allow_nan=False))
 
 
+def print_csv(text: str) -> None:
+    """As bytes where the stream takes them, so that no system changes its line ends."""
+    click.echo(text.encode() if hasattr(sys.stdout, "buffer") else text, nl=False)
+
+
 def print_table(rows: Sequence[Sequence[str]], *, text_columns: int = 1) -> None:
     """Text is aligned left, and the figures after it right."""
     from rich.cells import cell_len

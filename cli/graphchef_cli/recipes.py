@@ -12,7 +12,7 @@ import graphchef
 from graphchef import GraphChefError, progress
 from graphchef.errors import warn
 from graphchef_cli import options
-from graphchef_cli.printing import print_json, print_stages, print_table
+from graphchef_cli.printing import print_csv, print_json, print_stages, print_table
 
 if TYPE_CHECKING:
     from graphchef import Recipe
@@ -23,13 +23,15 @@ recipe_argument = click.argument("path", metavar="RECIPE", type=options.path)
 @click.command()
 @recipe_argument
 @options.level
-def show(path: Path, level: int | None) -> None:
+@click.option("--trees/--no-trees", default=True, help="Whether to print the trees beside the words.")
+def show(path: Path, level: int | None, trees: bool) -> None:
     """Print a recipe, its levels and, for a run, its accuracy."""
+    from graphchef.recipe.words import describe
     from graphchef.workflow.reports import level_table
     from graphchef.workflow.run_folder import RunFolder
 
-    recipe = _recipe(path, level)
-    click.echo(str(recipe))
+    recipe = load_recipe(path, level)
+    click.echo(describe(recipe, trees=trees))
     if recipe.levels:
         shown = (
             next((n for n in range(len(recipe.levels)) if recipe.level(n) == recipe), None)
@@ -39,7 +41,7 @@ def show(path: Path, level: int | None) -> None:
         this = "" if shown is None else f"this is level {shown}; "
         click.echo(f"\nLevels, with their accuracy on the data that made them ({this}choose with --level)")
         print_table(level_table(recipe))
-    if recipe == _recipe(path, None) and RunFolder(path).delivered_reports():
+    if recipe == load_recipe(path, None) and RunFolder(path).delivered_reports():
         click.echo()
         print_stages(RunFolder(path))
 
@@ -56,8 +58,8 @@ def render(path: Path, output: Path, level: int | None) -> None:
     from graphchef.workflow.reports import stage_table
     from graphchef.workflow.run_folder import RunFolder
 
-    recipe = _recipe(path, level)
-    reports = RunFolder(path).delivered_reports() if recipe == _recipe(path, None) else {}
+    recipe = load_recipe(path, level)
+    reports = RunFolder(path).delivered_reports() if recipe == load_recipe(path, None) else {}
     graphchef.render(recipe, output, scores=stage_table(reports) if reports else None)
     progress.say(f"Wrote {output}")
 
@@ -75,18 +77,16 @@ def predict(path: Path, data: str, output: Path | None, level: int | None, **cho
     from graphchef.workflow.predictions import predictions_csv
 
     reading = options.take_reading(choices)
-    if output and output.is_file():
-        if any(Path(file).exists() and output.samefile(file) for file in (data, reading.get("edges", data))):
-            raise GraphChefError(f"{output} is the data itself. Write the predictions to another file.")
-        if output.suffix.lower() != ".csv":
-            raise GraphChefError(
-                f"{output} exists and is no .csv file. Write the predictions to another file."
-            )
-    recipe = _recipe(path, level)
+    refuse_to_overwrite(output, path, data, reading)
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".json", ".parquet", ".gz", ".tsv"):
+        raise GraphChefError(f"Predictions are CSV, not {output.suffix}. End the name in .csv.")
+    if output and output.is_file() and output.suffix.lower() != ".csv":
+        raise GraphChefError(f"{output} exists and is no .csv file. Write the predictions to another file.")
+    recipe = load_recipe(path, level)
     graphs = options.read(lambda: recipe.fitting(data, **reading), needs_labels=False)
     table = predictions_csv(recipe, graphs)
     if output is None:
-        click.echo(table.encode(), nl=False)
+        print_csv(table)
     else:
         write_atomically(output, table)
         progress.say(f"Wrote {len(graphs):,} predictions to {output}")
@@ -107,7 +107,7 @@ def score(path: Path, data: str, level: int | None, as_json: bool, **choices: An
     from graphchef.workflow.reports import METRIC_TITLES, figure
     from graphchef.workflow.run_folder import RunFolder, fingerprint
 
-    recipe, run = _recipe(path, level), RunFolder(path if path.is_dir() else path.parent)
+    recipe, run = load_recipe(path, level), RunFolder(path if path.is_dir() else path.parent)
     graphs = options.read(lambda: recipe.fitting(data, **options.take_reading(choices)))
     result = asdict(score_fitting(recipe, graphs)) | {"decisions": recipe.decisions}
     if run.is_run() and run.settings()[0].fingerprint == fingerprint(graphs):
@@ -123,6 +123,17 @@ def score(path: Path, data: str, level: int | None, as_json: bool, **choices: An
     print_table(rows, text_columns=0)
 
 
-def _recipe(path: Path, level: int | None) -> Recipe:
+def refuse_to_overwrite(output: Path | None, recipe: Path, data: str, reading: dict[str, Any]) -> None:
+    from graphchef.workflow.run_folder import RunFolder
+
+    if not output or not output.is_file():
+        return
+    if any(Path(file).exists() and output.samefile(file) for file in (data, reading.get("edges", data))):
+        raise GraphChefError(f"{output} is the data itself. Write to another file.")
+    if output.samefile(recipe) or RunFolder(output.parent).holds(output.name):
+        raise GraphChefError(f"{output} is a recipe or part of its run. Write to another file.")
+
+
+def load_recipe(path: Path, level: int | None) -> Recipe:
     recipe = graphchef.Recipe.load(path)
     return recipe if level is None else recipe.level(level)

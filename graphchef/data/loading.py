@@ -243,7 +243,7 @@ def _from_objects(source: Any, options: Options) -> Graphs:
         options.allow((*OF_ANY_GRAPHS, "target"), "networkx graphs")
         return adjusted(read_networkx(items, options), options)
     if all(_is_pyg(item) for item in items):
-        from graphchef.pyg import from_pyg
+        from graphchef.pyg.data import from_pyg
 
         options.allow(OF_ANY_GRAPHS, "PyG objects, whose classes are in y")
         name, task, directed = _pyg_name(source), options.task, options.with_direction_of_recipe().directed

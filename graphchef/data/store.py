@@ -64,15 +64,15 @@ def download(name: str, host: Host) -> Path:
 
 
 def _fetch(name: str, host: Host, folder: Path) -> None:
-    from graphchef import pyg
+    from graphchef.pyg import downloads
 
     if host == "moleculenet":
         chem()  # or the download would seem damaged for want of RDKit
-    address = pyg.dataset_url(host)
+    address = downloads.dataset_url(host)
     remedy = f"Try again, or put it in a folder {name} under GRAPHCHEF_DATA."
     for file in _files_of(name, host):
         try:
-            pyg.download(f"{address}/{file}", folder / file)
+            downloads.download(f"{address}/{file}", folder / file)
         except Exception as error:  # the HTTP clients under PyG have no error type in common
             cause = "no such file" if isinstance(error, FileNotFoundError) else one_line(error)
             raise GraphChefError(f"Cannot download {address}/{file} ({cause}). {remedy}") from error

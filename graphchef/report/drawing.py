@@ -52,9 +52,9 @@ def _load_fonts_quietly() -> None:
             os.close(saved)
 
 
-def draw(dot: str) -> Drawing:
+def draw(dot: str, layout: str = "dot") -> Drawing:
     _load_fonts_quietly()
-    svg = pygraphviz.AGraph(string=dot).draw(format="svg", prog="dot").decode()
+    svg = pygraphviz.AGraph(string=dot).draw(format="svg", prog=layout).decode()
     size = re.search(r'<svg width="([0-9.]+)pt" height="([0-9.]+)pt"', svg)
     assert size is not None
     return Drawing(svg, float(size[1]), float(size[2]))
@@ -67,10 +67,10 @@ def tree_dot(root: Point) -> str:
 def recipe_dot(heading: Sequence[str], sections: Sequence[Section]) -> str:
     """All trees in one graph, each hanging from its title."""
     numbers = count()
-    label = _quoted([*(line for text in heading for line in _wrapped(text, HEADING_LENGTH)), " "])
+    label = dot_label([*(line for text in heading for line in _wrapped(text, HEADING_LENGTH)), " "])
     lines = ["digraph recipe {", STYLE, f"graph [label={label}, labelloc=t, labeljust=l, pad=0.2];"]
     for section in reversed(sections):  # Graphviz stacks them from the bottom up
-        root, title = next(numbers), _quoted([section.title, section.purpose])
+        root, title = next(numbers), dot_label([section.title, section.purpose])
         lines += [f"title{root} [label={title}, shape=plaintext, fontsize=11];"]
         lines += [*_statements(section.root, root, numbers), f"title{root} -> n{root} [style=dotted];"]
     return "\n".join([*lines, "}\n"])
@@ -80,7 +80,7 @@ def _statements(point: Point, number: int, numbers: Iterator[int]) -> Iterator[s
     lines = [*_wrapped(point.text, LINE_LENGTH), point.detail]
     # Graphviz measures with whatever font the system offers, which may be narrower than the one shown.
     width = (max(map(width_of, lines)) + 1.2) * FONT_SIZE / POINTS_PER_INCH
-    yield f"n{number} [label={_quoted(lines)}, width={width:.2f}{_look(point)}];"
+    yield f"n{number} [label={dot_label(lines)}, width={width:.2f}{_look(point)}];"
     for answer, branch in zip(("yes", "no"), point.branches, strict=False):
         child = next(numbers)
         yield from _statements(branch, child, numbers)
@@ -99,7 +99,7 @@ def _wrapped(text: str, length: int) -> list[str]:
     return textwrap.wrap(text, length, break_on_hyphens=False)
 
 
-def _quoted(lines: Sequence[str]) -> str:
+def dot_label(lines: Sequence[str]) -> str:
     """A DOT label. Graphviz reads both backslash escapes and HTML entities in one."""
     escaped = (line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines)
     return '"' + "\\n".join(escaped) + '"'

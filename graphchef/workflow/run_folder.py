@@ -23,6 +23,8 @@ from graphchef.data.split_files import CSV_FILE, split_csv
 from graphchef.data.splits import PARTS, Split
 from graphchef.errors import GraphChefError, warn
 from graphchef.files import PARTIAL_SUFFIX, write_atomically
+from graphchef.recipe.recipe import Recipe
+from graphchef.recipe.renaming import without_names
 from graphchef.recipe.writing import RECIPE_FILE
 from graphchef.settings import Settings
 from graphchef.workflow.reports import STAGES, StageReport
@@ -71,6 +73,11 @@ class RunFolder:
     def is_run(self) -> bool:
         file = self.path / SETTINGS_FILE
         return file.is_file() and f'"{FORMAT}"'.encode() in file.read_bytes()
+
+    def holds(self, name: str) -> bool:
+        """Whether a file of this name here belongs to a run."""
+        own = (RECIPE_FILE, PDF_FILE, SETTINGS_FILE, SPLIT_FILE, CSV_FILE, REPORT_FILE, *STAGE_FILES.values())
+        return name in own and self.is_run()
 
     def require(self, stage: str) -> None:
         """Refuse unless `stage` is finished, naming the first command that has yet to run."""
@@ -158,9 +165,17 @@ class RunFolder:
         )
 
     def delivered_reports(self) -> dict[str, StageReport]:
-        """`reports`, unless the delivered recipe is not the last stage's, as after an edit by hand."""
+        """`reports`, unless the delivered recipe differs from the last stage's in more than names."""
         reports = self.reports()
-        return reports if self._is_delivered([*reports]) else {}
+        if len(reports) < 2:
+            return {}
+        try:
+            delivered, made = (
+                without_names(Recipe.load(each)) for each in (self.path, self.file_of([*reports][-1]))
+            )
+        except GraphChefError:
+            return {}
+        return reports if delivered == made else {}
 
     def reports(self) -> dict[str, StageReport]:
         """Those of the finished stages. No stage depends on them, so a damaged file only gets a warning."""

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from torch_geometric.datasets import MoleculeNet, Planetoid, TUDataset
 
-from graphchef import pyg
 from graphchef.data import catalogue
 from graphchef.data.loading import load
+from graphchef.pyg import downloads
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_a_table_of_molecules_is_downloaded(server, refused):
 
 def test_a_large_file_needs_no_range_requests(server, tmp_path):
     (server / "large").write_bytes(bytes(12_000_000))
-    pyg.download(f"{pyg.dataset_url('tu')}/large", tmp_path / "large")
+    downloads.download(f"{downloads.dataset_url('tu')}/large", tmp_path / "large")
     assert (tmp_path / "large").stat().st_size == 12_000_000
 
 
@@ -88,7 +88,7 @@ def test_a_download_is_invisible_until_done_and_ctrl_c_removes_it(server, write_
         assert catalogue.availability(catalogue.find("MUTAG")) == "download"
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(pyg, "download", interrupted)
+    monkeypatch.setattr(downloads, "download", interrupted)
     with pytest.raises(KeyboardInterrupt):
         load("MUTAG")
     assert list((tmp_path / "cache").iterdir()) == []

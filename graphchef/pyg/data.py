@@ -1,10 +1,9 @@
-"""To and from PyTorch Geometric."""
+"""`Graphs` to and from PyG's `Data`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -68,7 +67,7 @@ def to_pyg(graphs: Graphs) -> Data | list[Data]:
     both directions, all of `graphs.edges` first.
     """
     if graphs.targets is not None:
-        data = _structure(graphs)
+        data = structure(graphs)
         for key, values in _per_instance(graphs).items():
             per_node = np.full(graphs.n_nodes, UNLABELLED if key == "y" else False, values.dtype)
             per_node[graphs.targets] = values
@@ -82,21 +81,6 @@ def to_pyg(graphs: Graphs) -> Data | list[Data]:
     for index, data in enumerate(items):
         data.update({key: torch.tensor(values[index : index + 1]) for key, values in values_of.items()})
     return items
-
-
-def dataset_url(host: str) -> str:
-    """Where PyG gets the datasets of the collection "tu", "planetoid" or "moleculenet"."""
-    from torch_geometric.datasets import MoleculeNet, Planetoid, TUDataset
-
-    collection = {"tu": TUDataset, "planetoid": Planetoid, "moleculenet": MoleculeNet}[host]
-    return str(collection.url).removesuffix("/{}")
-
-
-def download(url: str, path: Path) -> None:
-    """One streamed request. PyG's `download_url` checks no certificate, and `fs.cp` needs range requests."""
-    from torch_geometric.io import fs
-
-    fs.get_fs(url).get_file(url, str(path))
 
 
 def _unbatched(data: Any) -> list[Data]:
@@ -193,7 +177,7 @@ def _as_numbers(column: Column) -> Array:
     return np.asarray(column.values[:, None] == np.arange(len(column.categories)))
 
 
-def _structure(graphs: Graphs) -> Data:
+def structure(graphs: Graphs) -> Data:
     data = Data(num_nodes=graphs.n_nodes)
     edges = graphs.edges if graphs.directed else np.hstack([graphs.edges, graphs.edges[::-1]])
     data.edge_index = torch.from_numpy(edges.astype(np.int64))
@@ -220,5 +204,5 @@ def _each_graph(ordered: Graphs) -> list[Data]:
             columns=tuple(column.take(nodes) for column in ordered.columns),
             edge_columns=tuple(column.take(rows) for column in ordered.edge_columns),
         )
-        items.append(_structure(one))
+        items.append(structure(one))
     return items

@@ -1,0 +1,1 @@
+"""Why a recipe gave an instance its class: importances, and the exact trace."""

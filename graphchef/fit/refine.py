@@ -21,6 +21,7 @@ from graphchef.settings import Settings
 STEPS = 50_000  # at an effort of 1, on 2,000 instances
 # Shares of the steps: for each of the three starts, then for the best of them.
 FIRST_DECODER, TRIAL, FINAL, SHRINKING = 0.01, 0.07, 0.67, 0.09
+FEWEST_SHRINKING = 1000  # steps, so that a low effort still gives small levels
 DEPTH = 2  # at least
 GRAPH_LEAVES, NODE_LEAVES = (8, 16, 24), (90, 20, 20, 20)  # in the trees of the guided start
 
@@ -83,7 +84,8 @@ class _Refinement:
 
         best = self.search.anneal(best.resumed(), FINAL * steps)
         dearest = max(self.search.best[0].loss / 4, self._objective.price)
-        self.search.anneal(best.resumed(), SHRINKING * steps, hot=3 * COLD, last_price=dearest)
+        shrinking = max(SHRINKING * steps, min(steps, FEWEST_SHRINKING))
+        self.search.anneal(best.resumed(), shrinking, hot=3 * COLD, last_price=dearest)
 
     def has_found_something(self) -> bool:
         found, is_beyond_chance = self.search.best, self._objective.is_beyond_chance

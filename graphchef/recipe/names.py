@@ -172,7 +172,7 @@ class _Namer:
                     return trailing(chain), False
                 if (low, high) in ((1, math.inf), (0, 0)):
                     return trailing(f"{'' if low else 'not '}{way} {counted}"), is_in_words
-                many = amount(low, high).removeprefix("exactly ")
+                many = amount(low, high).removeprefix("exactly ") + " in" * (not is_in_words)
                 return trailing(
                     f"{way if count.relation.direction else 'with'} {many} {counted}"
                 ), is_in_words

@@ -57,7 +57,11 @@ def test_data_that_does_not_fit_the_recipe_gets_one_line(refusal, cooked):
 
 def test_predictions_never_replace_an_input(refusal, run, data):
     before = (run / "recipe.json").read_bytes()
-    assert "is no .csv file" in refusal("predict", run, data, "-o", run / "recipe.json")
+    (run / "notes.txt").write_text("mine")
+    assert "is no .csv file" in refusal("predict", run, data, "-o", run / "notes.txt")
+    assert "part of its run" in refusal("predict", run, data, "-o", run / "split.csv")
+    assert "is a recipe" in refusal("predict", run, data, "-o", run / "recipe.json")
+    assert "End the name in .csv" in refusal("predict", run, data, "-o", run / "new.xlsx")
     assert (run / "recipe.json").read_bytes() == before
 
 

@@ -66,7 +66,7 @@ def test_the_default_does_not_prune_imbalanced_data_to_the_majority():
     ("counts", "scoring", "expected"),
     [
         ([60, 40], "auto", [1, 1]),
-        ([10, 80, 10], "auto", [2, 1, 2]),
+        ([5, 90, 5], "auto", [3, 1, 3]),
         ([60, 20], "balanced", [1, 3]),
         ([99, 1], "accuracy", [1, 1]),
     ],

@@ -139,7 +139,7 @@ def test_the_levels_are_a_front_that_holds_the_delivered_recipe():
 def test_ctrl_c_keeps_the_best_recipe_so_far(inside, monkeypatch):
     from graphchef.fit.evaluator import Evaluator
 
-    graphs, calls, real = planted(three_red_neighbours, 0), iter(range(150)), getattr(Evaluator, inside)
+    graphs, calls, real = planted(three_red_neighbours, 0), iter(range(400)), getattr(Evaluator, inside)
 
     def interrupted(*arguments):
         real(*arguments)

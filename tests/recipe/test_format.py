@@ -321,7 +321,7 @@ def test_a_run_folder_gives_its_recipe_or_says_how_to_finish(tmp_path):
 def test_the_deepest_tree_loads_and_prints_and_a_deeper_one_is_refused():
     deepest = from_json(to_json(chain(MAX_DEPTH)))
     assert deepest == chain(MAX_DEPTH)
-    assert str(deepest).count("mass is at most") == MAX_DEPTH
+    assert len(re.findall(r"mass is at most.*\?", str(deepest))) == MAX_DEPTH
     assert f"{MAX_DEPTH + 1} decisions deep" in refusal(check_recipe, chain(MAX_DEPTH + 1))
 
     test = json.loads(VERSION_1)["layers"][0]["tree"][0]["test"]

@@ -52,7 +52,9 @@ class Reader:
             for label, first, others in entries:
                 cases = others.split("\n    - ")[1:] or [first]
                 if heading.startswith("Rules for "):
-                    meeting = {n for n, nodes in enumerate(instances) if self.holds(first, nodes)}
+                    meeting = {
+                        n for n, nodes in enumerate(instances) if self.holds(" and ".join(cases), nodes)
+                    }
                     self.rules[int(label.split()[1])] = heading.removeprefix("Rules for "), meeting
                     continue
                 nodes = everyone - taken
@@ -63,7 +65,7 @@ class Reader:
                 name = re.match(NAME, label)[0].strip("'\"")
                 layer[re.sub(r" \(\d+ or more neighbours\)", "", name)] = nodes
                 self.codes[re.findall(r"\b\d+[a-z]+\b", label)[-1]] = nodes
-            self.members |= layer
+            self.members |= layer | self.codes
         return self
 
     def holds(self, text, nodes, heading=""):

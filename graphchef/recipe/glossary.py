@@ -12,15 +12,17 @@ from graphchef.recipe.text import counted, percentage, quoted, term
 from graphchef.recipe.tree import ClassLeaf
 
 OTHERWISE = "otherwise"
+LINE = 100  # characters in a rule, above which each condition gets a line
 SHORT = 50  # characters in a remainder's own definition, for it to be given as well
 
 
 class Entry(NamedTuple):
-    """A state or a rule. It applies if one of `cases` does."""
+    """A state or a rule. Several `parts` are cases or conditions, as `lead` says."""
 
     label: str
-    cases: list[str]
+    parts: list[str]
     detail: str
+    lead: str = "any of these"
 
 
 def state_entries(recipe: Recipe, questions: Questions) -> list[list[Entry]]:
@@ -43,7 +45,9 @@ def rule_entries(recipe: Recipe, questions: Questions) -> dict[str, list[Entry]]
     entries: dict[str, list[Entry]] = {term(name): [] for name in recipe.classes}
     numbered = enumerate(zip(recipe.rules, rule_conditions(recipe), strict=True), start=1)
     for number, (rule, conditions) in sorted(numbered, key=lambda pair: -pair[1][0].cover):
-        entry = Entry(f"rule {number}", [questions.all_of(conditions)], record_of(recipe, rule))
+        text = questions.all_of(conditions)
+        parts = [text] if len(text) <= LINE else questions.each_of(conditions)
+        entry = Entry(f"rule {number}", parts, record_of(recipe, rule), "all of these")
         entries[term(recipe.classes[recipe.class_of(rule)])].append(entry)
     return entries
 

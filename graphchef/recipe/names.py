@@ -12,13 +12,22 @@ from typing import NamedTuple
 from graphchef.data.encoding import Encoding
 from graphchef.recipe.conditions import Among, Between, Compared, Condition, Own, is_lack
 from graphchef.recipe.definitions import Case, Definition, definitions, given_states
-from graphchef.recipe.qualities import HUB, Quality, of_categories, of_degree, of_feature, trailing
+from graphchef.recipe.qualities import (
+    ETC,
+    HUB,
+    OTHER,
+    Quality,
+    of_categories,
+    of_degree,
+    of_feature,
+    trailing,
+)
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.tests import Count
 from graphchef.recipe.text import amount, either, printable
 
 LETTERS = "abcdefghijkmnpqrstuvwxyz"  # no l or o, which look like digits after a digit
-LONGEST_EXACT, LONGEST_ROUGH = 36, 22  # characters in an automatic name, before any code
+LONGEST_EXACT, LONGEST_ROUGH = 36, 24  # characters in an automatic name, before any code
 MOST_LISTED = 3
 WAYS = {None: "next to", "in": "reached from", "out": "pointing at"}
 NEARLY_ALL, MOSTLY = 0.9, 0.5  # shares of a state's nodes that its commonest case may hold
@@ -81,47 +90,47 @@ class _Namer:
         first, *others = definition.cases
         if not first.conditions:
             return _Name("any", False)
-        name = self._of_case(first, LONGEST_EXACT)
+        name = self._in_full(first)
         if name.is_exact and not others and not (definition.is_remainder and len(first.conditions) > 2):
             return name
         kinds = {self._kind(case) for case in definition.cases}
         kind = kinds.pop() if len(kinds) == 1 else ""
-        if definition.is_remainder:
-            return _Name(f"other {kind}".strip(), False, kind)
-        if (
-            len(others) == 1
-            and name.is_exact
-            and (second := self._of_case(others[0], LONGEST_EXACT)).is_exact
-        ):
+        if definition.is_remainder and not (self._layer == 0 and kind and len(first.conditions) == 1):
+            return _Name(f"{OTHER} {kind}".strip(), False, kind)
+        if len(others) == 1 and name.is_exact and (second := self._in_full(others[0])).is_exact:
             both = " or ".join(sorted((name.text, second.text), key=len))
             if len(both) <= LONGEST_EXACT:
                 return _Name(both, True, kind)
-        rough, share = self._of_case(first, LONGEST_ROUGH), first.cover / max(definition.cover, 1)
+        rough, share = self._roughly(first), first.cover / max(definition.cover, 1)
         if not others or share >= NEARLY_ALL:
-            return _Name(rough.text, False, kind or rough.kind)
-        return _Name(
-            f"mostly {rough.text}" if rough.text and share >= MOSTLY else kind or "mixed", False, kind
-        )
+            return _Name(rough or "mixed", False, kind or name.kind)
+        return _Name(f"mostly {rough}" if rough and share >= MOSTLY else kind or "mixed", False, kind)
 
-    def _of_case(self, case: Case, room: int) -> _Name:
-        """With as many of the conditions as fit, and at least one."""
-        (text, is_exact), kind = self._noun(case), self._kind(case)
-        rest = sorted((each for each in case.conditions if not self._is_noun(each)), key=_weakness)
-        if len(text) > room or (rest and self._layer and not is_exact):
-            text, is_exact = kind if len(kind) <= room else "", False
-        is_noun, gloss = bool(text), ""
-        for condition in rest:
+    def _in_full(self, case: Case) -> _Name:
+        (text, is_exact), kind, gloss = self._noun(case), self._kind(case), ""
+        is_noun = bool(text)
+        for condition in sorted(self._qualifying(case), key=_weakness):
             quality, is_in_words = self._quality(condition)
-            longer = quality.added_to(text)
-            if len(longer) > (room if text else LONGEST_EXACT) or (text and _is_idle(condition, rest)):
-                return _Name(text, False, kind, is_noun)
             if quality.is_noun and not text:
-                is_noun, kind = True, longer
-            gloss = ""
-            if longer == HUB and isinstance(condition, Between):
+                is_noun, kind = True, quality.alone
+            text, is_exact, gloss = quality.added_to(text), is_exact and is_in_words, ""
+            if text == HUB and isinstance(condition, Between):
                 gloss = f" ({condition.low:,} or more neighbours)"
-            text, is_exact = longer, is_exact and is_in_words
-        return _Name(text, is_exact, kind, is_noun, gloss)
+        return _Name(text, is_exact and len(text) <= LONGEST_EXACT, kind, is_noun, gloss)
+
+    def _roughly(self, case: Case) -> str:
+        """The kind of node and one quality: the last asked, which tells it from the nearest other state."""
+        noun, is_exact = self._noun(case)
+        if len(noun) > LONGEST_ROUGH or (self._layer and not is_exact):
+            noun = self._kind(case) if len(self._kind(case)) <= LONGEST_ROUGH else ""
+        for condition in sorted(self._qualifying(case), key=_weakness, reverse=True)[::-1]:
+            text = self._quality(condition)[0].added_to(noun)
+            if len(text) <= (LONGEST_ROUGH if noun else LONGEST_EXACT):
+                return text
+        return noun
+
+    def _qualifying(self, case: Case) -> list[Condition]:
+        return [each for each in case.conditions if not self._is_noun(each)]
 
     def _is_noun(self, condition: Condition) -> bool:
         return isinstance(condition, Own) or (
@@ -145,20 +154,23 @@ class _Namer:
             case Own(_, states):
                 kinds = {self._before[state].kind for state in states}
                 return kinds.pop() if len(kinds) == 1 else ""
-            case Among(inside=True) as among if len(among.categories) == 1:
-                return of_categories(self._encoding, among, 1, bare=True)[0]
+            case Among() as among:
+                text, is_exact = of_categories(self._encoding, among, 1, bare=True)
+                return "" if text.endswith(OTHER) or (is_exact and not among.inside) else text
         return ""
 
     def _states(self, states: frozenset[int]) -> tuple[str, bool]:
-        """By their names if those can stand within another, or else by their codes."""
+        """By their names if those can stand within another, which is exact; else by kinds or codes."""
         is_negated = len(states) > 2 and len(self._given - states) == 1
         listed = sorted(self._given - states if is_negated else states)
         names = [self._before[state] for state in listed]
-        is_in_words = len(listed) <= MOST_LISTED and all(each.is_exact and each.is_noun for each in names)
-        words = (
-            [each.text for each in names] if is_in_words else [code_of(self._layer - 1, s) for s in listed]
-        )
-        return "non-" * is_negated + either(words), is_in_words
+        if len(listed) <= MOST_LISTED and all(each.is_exact and each.is_noun for each in names):
+            return "non-" * is_negated + either([each.text for each in names]), True
+        if self._layer == 1 and all(each.kind for each in names):
+            return "non-" * is_negated + "/".join(
+                dict.fromkeys(each.kind.removesuffix(ETC) for each in names)
+            ), False
+        return "non-" * is_negated + "/".join(code_of(self._layer - 1, state) for state in listed), False
 
     def _quality(self, condition: Condition) -> tuple[Quality, bool]:
         """And whether it is in words, without codes."""
@@ -172,7 +184,7 @@ class _Namer:
                     return trailing(chain), False
                 if (low, high) in ((1, math.inf), (0, 0)):
                     return trailing(f"{'' if low else 'not '}{way} {counted}"), is_in_words
-                many = amount(low, high).removeprefix("exactly ") + " in" * (not is_in_words)
+                many = amount(low, high).removeprefix("exactly ") + " in" * counted[:1].isdigit()
                 return trailing(
                     f"{way if count.relation.direction else 'with'} {many} {counted}"
                 ), is_in_words
@@ -204,8 +216,3 @@ def _weakness(condition: Condition) -> int:
     if isinstance(condition, Between) and condition.high == 1:  # often "terminal"
         return 1
     return 2 * is_lack(condition) + isinstance(condition, Compared)
-
-
-def _is_idle(condition: Condition, conditions: list[Condition]) -> bool:
-    """In a long list of flags, those that are off say little."""
-    return is_lack(condition) and sum(map(is_lack, conditions)) > 2

@@ -12,6 +12,10 @@ from graphchef.recipe.text import amount, either, exactly, printable
 
 HUB, HUB_DEGREE = "hub", 10
 PREPOSITIONS = ("in ", "on ", "at ", "with ")
+OTHER, ETC = "other", " etc."
+FEW = 5  # the other categories get a name from among them if they are no more
+ATOM_FEATURES = ("element", "atom")
+COMMONEST_ELEMENTS = ("C", "O", "N", "S", "Cl")  # a recipe does not record how common its categories are
 NUMBER_OF = "number of "
 
 
@@ -60,7 +64,8 @@ def of_feature(encoding: Encoding, within: Within) -> Quality:
         return Quality(f"{word} ", "", word, is_noun=True)
     if name.startswith(NUMBER_OF) and all(math.isinf(end) or end % 1 == 0 for end in (above, at_most)):
         many = amount(int(max(above + 1, 0)), at_most).removeprefix("exactly ")
-        return trailing(f"with {'' if many == 'at least 1' else many + ' '}{name.removeprefix(NUMBER_OF)}")
+        things = name.removeprefix(NUMBER_OF).removesuffix("s" * (at_most == 1))
+        return trailing(f"with {'' if many == 'at least 1' else many + ' '}{things}")
     if math.isinf(at_most):
         text = f"{name} > {exactly(above)}"
     else:
@@ -73,7 +78,14 @@ def of_categories(encoding: Encoding, among: Among, most: int, *, bare: bool) ->
     known = encoding.feature(among.feature).categories
     listed = [printable(each) for each in known if each in among.categories]
     feature = "" if bare and all(each[:1].isalpha() for each in listed) else f"{printable(among.feature)} "
-    if among.inside:
-        text = either(listed) if 0 < len(listed) <= most else f"{', '.join(listed[:2])} etc."
-        return feature + text, 0 < len(listed) <= most
-    return (f"{feature}non-{listed[0]}", True) if len(listed) == 1 else (f"{feature}other", False)
+    if not among.inside:
+        if len(listed) == 1:
+            return f"{feature}non-{listed[0]}", True
+        rest = [printable(each) for each in known if each not in among.categories]
+        if not 0 < len(rest) <= FEW or not all(each[:1].isalpha() for each in rest):
+            return feature + OTHER, False
+        listed = rest
+    if 0 < len(listed) <= most and among.inside:
+        return feature + either(listed), True
+    leading = [each for each in COMMONEST_ELEMENTS if each in listed and among.feature in ATOM_FEATURES]
+    return feature + "".join([*leading, *listed][:1]) + ETC, False

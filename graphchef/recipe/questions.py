@@ -21,7 +21,8 @@ from graphchef.recipe.conditions import (
     is_always,
 )
 from graphchef.recipe.definitions import given_states
-from graphchef.recipe.names import state_names
+from graphchef.recipe.names import code_of, state_names
+from graphchef.recipe.qualities import ATOM_FEATURES
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.tests import Count, FeatureAtMost, Test
 from graphchef.recipe.text import amount, either, exactly, printable, quoted, term
@@ -30,7 +31,7 @@ from graphchef.recipe.tree import Decision, Tree
 ALWAYS, NEVER = "always", "never"
 DIRECTIONS = {None: "", "in": "incoming ", "out": "outgoing "}
 VERBS = ("has ", "the graph has ")
-ATOM_FEATURES = ("element", "atom")
+LONGEST_LIST = 44  # characters in a list of states; in a longer one, approximate names give way to codes
 
 
 class Questions:
@@ -56,6 +57,16 @@ class Questions:
 
     def all_of(self, conditions: Sequence[Condition]) -> str:
         """Joined by "and", with a repeated "has" left out."""
+        phrases = self.each_of(conditions)
+        verbs = [next((verb for verb in VERBS if each.startswith(verb)), "") for each in phrases]
+        shortened = (
+            phrase.removeprefix(verb) if before == verb else phrase
+            for phrase, verb, before in zip(phrases, verbs, ["", *verbs], strict=False)
+        )
+        return " and ".join(shortened) or ALWAYS
+
+    def each_of(self, conditions: Sequence[Condition]) -> list[str]:
+        """A phrase for each, but one for a tie and one for all the flags that must be off."""
         off = [each for each in conditions if isinstance(each, Within) and self.is_plainly_off(each)]
         phrases, done = [], list[Condition](off if len(off) > 1 else ())
         for each in conditions:
@@ -68,12 +79,7 @@ class Questions:
                 phrases.append(self.condition(each, bracket=len(conditions) > 1))
         if len(off) > 1:
             phrases.append(f"is not ({either([term(each.feature) for each in off])})")
-        verbs = [next((verb for verb in VERBS if each.startswith(verb)), "") for each in phrases]
-        shortened = (
-            phrase.removeprefix(verb) if before == verb else phrase
-            for phrase, verb, before in zip(phrases, verbs, ["", *verbs], strict=False)
-        )
-        return " and ".join(shortened) or ALWAYS
+        return phrases
 
     def condition(self, condition: Condition, *, bracket: bool = False) -> str:
         if is_always(condition, self.given):
@@ -97,7 +103,11 @@ class Questions:
                 return f"{term(name)} is {'' if inside else 'not '}{choice}" if listed else NEVER
 
     def states(self, layer: int, states: frozenset[int], *, bracket: bool = True) -> str:
-        *others, last = (quoted(self.names[layer][state]) for state in sorted(states))
+        names = {code_of(layer, state): self.names[layer][state] for state in sorted(states)}
+        is_long = len(names) > 1 and sum(len(name) + 4 for name in names.values()) > LONGEST_LIST
+        *others, last = (
+            code if is_long and name.endswith(f"({code})") else quoted(name) for code, name in names.items()
+        )
         listed = f"{', '.join(others)} or {last}" if others else last
         return f"({listed})" if others and bracket else listed
 

@@ -41,12 +41,12 @@ def state_name(recipe: Recipe, layer: int, state: int) -> str:
 
 
 def _entry_lines(entries: Sequence[Entry], indent: str) -> Iterator[str]:
-    for label, cases, detail in entries:
-        if len(cases) == 1:
-            yield f"{indent}{label}: {cases[0]}  [{detail}]"
+    for label, parts, detail, lead in entries:
+        if len(parts) == 1:
+            yield f"{indent}{label}: {parts[0]}  [{detail}]"
         else:
-            yield f"{indent}{label}: any of these  [{detail}]"
-            yield from (f"{indent}  - {case}" for case in cases)
+            yield f"{indent}{label}: {lead}  [{detail}]"
+            yield from (f"{indent}  - {part}" for part in parts)
 
 
 def _lines(point: Point, branch: str = "", indent: str = "  ") -> Iterator[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from graphchef.arrays import Array
 from graphchef.data.graphs import Column, Graphs
 from graphchef.data.molecules.parsing import chem, from_smiles, quietly
-from graphchef.recipe.questions import ATOM_FEATURES
+from graphchef.recipe.qualities import ATOM_FEATURES
 from graphchef.report.drawing import Drawing
 from graphchef.report.heat import rgb_of
 

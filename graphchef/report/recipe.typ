@@ -31,12 +31,12 @@
 ]
 
 #let glossary(entries) = table(
-  columns: (1fr, 3fr, auto),
+  columns: (if entries.all(entry => entry.label.len() < 12) { auto } else { 100pt }, 1fr, auto),
   align: (left, left, right),
   stroke: (x, y) => (top: 0.3pt + luma(200)),
   ..entries.map(entry => (
     strong(entry.label),
-    if entry.cases.len() == 1 { entry.cases.first() } else [any of these: #list(..entry.cases)],
+    if entry.parts.len() == 1 { entry.parts.first() } else [#entry.lead: #list(..entry.parts)],
     text(fill: quiet, entry.detail),
   )).flatten(),
 )

@@ -73,7 +73,7 @@ PHRASES = {
     "is not aromatic (or that is missing)": FeatureAtMost("aromatic", 0.5, True),
     "aromatic is at most 1": FeatureAtMost("aromatic", 1),
     "has at least 2 O neighbours": CountAtLeast(around(0, layer=0), 2),
-    "has at least 1 ('N or S' or 'other (0c)') neighbour": CountAtLeast(around(1, 2, layer=0), 1),
+    "has at least 1 ('N or S' or 'C etc. (0c)') neighbour": CountAtLeast(around(1, 2, layer=0), 1),
     "has degree at least 46": CountAtLeast(around(0, 1, 2), 46),
     "has in-degree at least 1": CountAtLeast(around(0, 1, 2, relation=Relation("in")), 1),
     "has at least 2 incoming A neighbours (bond: double)": CountAtLeast(around(0, relation=DOUBLE_IN), 2),
@@ -104,11 +104,11 @@ def test_a_whole_recipe():
         "  ├ yes → O  [1 atom]",
         "  └ no: atom is N or S?  [1,002 atoms]",
         "    ├ yes → N or S  [2 atoms]",
-        "    └ no → other (0c)  [1,000 atoms]",
+        "    └ no → C etc. (0c)  [1,000 atoms]",
         "  States",
         "    O (0a): atom is O  [1 atom]",
         "    'N or S' (0b): atom is N or S  [2 atoms]",
-        "    'other (0c)': otherwise, that is, atom is not (N, O or S)  [1,000 atoms]",
+        "    'C etc. (0c)': otherwise, that is, atom is not (N, O or S)  [1,000 atoms]",
         "",
         "Layer 1: an atom's next state",
         "  has at least 2 O neighbours?  [1,003 atoms]",
@@ -203,9 +203,9 @@ def test_a_boolean_is_asked_the_positive_way_round(if_missing, asked):
     [
         ([atom("N", "O"), atom("O", "S")], "NOS", ["N or O", "S", "other (0c)"]),
         ([atom("O"), FeatureAtMost("mass", 3), atom("N")], "NO", ["O", "non-O, mass ≤ 3", "N, mass > 3"]),
-        ([atom(*"CNOS")], "CNOS", ["C, N etc. (0a)", "other (0b)"]),
+        ([atom(*"CNOS")], "CNOS", ["C etc. (0a)", "other (0b)"]),
         ([atom("1", "2"), atom("1a")], ["1", "2", "1a"], ["atom 1 or 2", "atom 1a", "other (0c)"]),
-        ([atom("n" * 80)], ["n" * 80], ["0a", "other (0b)"]),
+        ([atom("n" * 80)], ["n" * 80], ["mixed (0a)", "other (0b)"]),
     ],
 )
 def test_an_encoder_state_has_its_code_in_its_name_unless_that_says_it_all(tests, categories, names):
@@ -215,7 +215,7 @@ def test_an_encoder_state_has_its_code_in_its_name_unless_that_says_it_all(tests
 def test_users_names_are_used_and_kept_apart():
     layer = replace(RECIPE.layers[1], states=("nitro", "O", "1d", None))
     names = names_of(replace(RECIPE, layers=(RECIPE.layers[0], layer)))
-    assert names == ["O (0a)", "N or S", "other (0c)", "nitro", "O", "1d (1c)", "1d"]
+    assert names == ["O (0a)", "N or S", "C etc. (0c)", "nitro", "O", "1d (1c)", "1d"]
 
 
 def test_automatic_names_stay_distinct_with_many_states_and_layers():

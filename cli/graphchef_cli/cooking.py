@@ -90,7 +90,7 @@ def prune(run: Path, data: str | None, **choices: Any) -> None:
 @click.option("--seed", "refine_seed", type=int, help="Seeds the search.  [default: the run's]")
 @options.quiet
 def refine(run: Path, data: str | None, **choices: Any) -> None:
-    """Improve the run's pruned recipe against the labels. Options that are left out stay as they were."""
+    """Improve the run's pruned recipe against the labels, then print it."""
     from graphchef.workflow.run_folder import RunFolder
     from graphchef.workflow.runs import refine_run
 

@@ -51,8 +51,8 @@ def explain(
     from graphchef.attribution.many import importances_csv
     from graphchef.files import write_atomically
 
-    if (index is not None) + (name is not None) + everything != 1:
-        raise click.UsageError("Give one of --index, --id and --all.")
+    if (index is not None) + (name is not None) + everything > 1:
+        raise click.UsageError("Give only one of --index, --id and --all.")
     if everything and as_json:
         raise click.UsageError("--all writes CSV. Leave --json out, or choose one instance.")
     suffixes, reading = (
@@ -64,6 +64,8 @@ def explain(
     refuse_to_overwrite(output, path, data, reading)
     recipe = load_recipe(path, level)
     graphs = options.read(lambda: recipe.fitting(data, **reading), needs_labels=False)
+    if index is None and name is None and not everything and len(graphs) > 1:
+        raise click.UsageError("Give one of --index, --id and --all.")
     if everything:
         pieces = importances_csv(recipe, graphs, for_class)
         if output:
@@ -85,15 +87,16 @@ def explain(
         progress.say(f"Wrote {output}")
 
 
-@click.command()
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @recipe_argument
 @click.argument("pairs", metavar="STATE NAME [STATE NAME]...", nargs=-1, required=True)
+@options.level
 @options.quiet
-def rename(path: Path, pairs: tuple[str, ...]) -> None:
+def rename(path: Path, pairs: tuple[str, ...], level: int | None) -> None:
     """Give states your own names, and save them. STATE is a code such as 1a, or a name; NAME "" undoes it."""
     from graphchef.workflow.renaming import rename_states
 
     if len(pairs) % 2:
         raise click.UsageError("Give a new name after each state, in quotes if it has spaces.")
-    for file in rename_states(path, dict(zip(pairs[::2], pairs[1::2], strict=True))):
+    for file in rename_states(path, dict(zip(pairs[::2], pairs[1::2], strict=True)), level):
         progress.say(f"Wrote {file}")

@@ -133,7 +133,9 @@ class _Tracer:
     def facts(self, tree: int, conditions: Sequence[Condition], rows: Array) -> tuple[Fact, ...]:
         flags = [each for each in conditions if isinstance(each, Within) and self.words.is_plainly_off(each)]
         facts = [self._fact(tree, each, rows) for each in conditions if each not in flags]
-        return (*facts, *([Fact(self.words.all_of(flags))] if flags else []))
+        gaps = [term(each.feature) for each in flags if self._values(each, rows)]
+        found = f"missing: {', '.join(gaps)}" if gaps else None
+        return (*facts, *([Fact(self.words.all_of(flags), found=found)] if flags else []))
 
     def _fact(self, tree: int, condition: Condition, rows: Array) -> Fact:
         phrase = self.words.condition(condition)

@@ -16,12 +16,14 @@ from graphchef.fit.refining.front import offer, with_front
 from graphchef.fit.refining.objective import Objective, has_outgrown
 from graphchef.fit.refining.teacher import teach
 from graphchef.recipe.recipe import Recipe
+from graphchef.recipe.text import counted
 from graphchef.settings import Settings
 
 STEPS = 50_000  # at an effort of 1, on 2,000 instances
 # Shares of the steps: for each of the three starts, then for the best of them.
 FIRST_DECODER, TRIAL, FINAL, SHRINKING = 0.01, 0.07, 0.67, 0.09
 FEWEST_SHRINKING = 1000  # steps, so that a low effort still gives small levels
+TINY = 4  # a flawless recipe of at most this size is delivered, however few the instances
 DEPTH = 2  # at least
 GRAPH_LEAVES, NODE_LEAVES = (8, 16, 24), (90, 20, 20, 20)  # in the trees of the guided start
 
@@ -41,13 +43,25 @@ def refine_recipe(
                 raise
             warn("Refinement was interrupted, so this is the best recipe that it had found by then.")
             return with_front(offer(refinement.search), examples)
-    if not refinement.has_found_something():
+    return with_front(_checked(offered, refinement, f"{len(examples.graphs):,} {recipe.task}s"), examples)
+
+
+def _checked(offered: list[Found], refinement: _Refinement, instances: str) -> list[Found]:
+    """What to deliver, with a warning if that is not beyond chance, or has no decisions."""
+    chosen, sizes, most = offered[0], refinement.sizes_beyond_chance(), refinement.search.most
+    if not sizes and chosen.score == 1 and chosen.size <= TINY:
+        warn(f"The recipe fits all {instances}, but they are too few to tell it from chance. Add data.")
+    elif not sizes:
         warn(
-            "Refinement found nothing: no recipe fits the labels better than chance would, so this one "
-            "always gives the same class. Check the labels, or add data or features."
+            f"Refinement found nothing: no recipe fits the labels of these {instances} better than chance "
+            "would, so this one always gives the same class. Check the labels, or add data or features."
         )
-        offered = [refinement.search.best[0]]
-    return with_front(offered, examples)
+        return [refinement.search.best[0]]
+    elif chosen.size == 0:
+        smallest = f"the smallest that beats chance has {counted(min(sizes), 'decision')}"
+        why = "gains enough for its size" if most is None or min(sizes) <= most else "is small enough"
+        warn(f"This recipe always gives the same class, since no other {why}: {smallest}.")
+    return offered
 
 
 class _Refinement:
@@ -87,9 +101,9 @@ class _Refinement:
         shrinking = max(SHRINKING * steps, min(steps, FEWEST_SHRINKING))
         self.search.anneal(best.resumed(), shrinking, hot=3 * COLD, last_price=dearest)
 
-    def has_found_something(self) -> bool:
+    def sizes_beyond_chance(self) -> list[int]:
         found, is_beyond_chance = self.search.best, self._objective.is_beyond_chance
-        return any(is_beyond_chance(found[0].loss - each.loss, each.size) for each in found.values())
+        return [size for size, each in found.items() if is_beyond_chance(found[0].loss - each.loss, size)]
 
     def _aim(self, objective: Objective, start: Recipe) -> Found:
         """Begin a new search, since losses under two objectives do not compare."""

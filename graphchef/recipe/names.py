@@ -43,31 +43,28 @@ class _Name(NamedTuple):
 
 def state_names(recipe: Recipe, *, glossed: bool = False) -> list[list[str]]:
     """Per layer and state, a printable name that no other state has. `glossed` says what a hub is."""
-    given, taken = given_states(recipe), set[str]()
-    codes = [[code_of(n, s) for s in range(len(layer.states))] for n, layer in enumerate(recipe.layers)]
-    taken.update(code for row in codes for code in row)
-    names: list[list[_Name]] = []
-    for number, (layer, defined) in enumerate(zip(recipe.layers, definitions(recipe), strict=True)):
-        namer = _Namer(recipe.encoding, number, names[-1] if names else [], given[number - 1])
-        names.append(
-            [
-                _Name(printable(chosen), True, printable(chosen), True)
-                if chosen is not None
-                else namer.name(defined[state])
-                if state in defined
-                else _Name("", False)
-                for state, chosen in enumerate(layer.states)
-            ]
-        )
-    places = [(n, s) for n, row in enumerate(codes) for s in range(len(row))]
-    for layer_number, state in sorted(places, key=lambda at: recipe.layers[at[0]].states[at[1]] is None):
-        name, code = names[layer_number][state], codes[layer_number][state]
-        text = name.text if name.is_exact else f"{name.text} ({code})" if name.text else code
-        while text in taken and text != code:
-            text = f"{text} ({code})"
-        taken.add(text)
-        codes[layer_number][state] = text + name.gloss * (glossed and text == name.text)
-    return codes
+    given, layers = given_states(recipe), list(enumerate(recipe.layers))
+    codes = {code_of(number, state) for number, layer in layers for state in range(len(layer.states))}
+    users = {printable(name) for _, layer in layers for name in layer.states if name is not None}
+    taken, before, found = set(codes), list[_Name](), []
+    for (number, layer), defined in zip(layers, definitions(recipe), strict=True):
+        namer = _Namer(recipe.encoding, number, before, given[number - 1])
+        before, row = [], []
+        for state, chosen in enumerate(layer.states):
+            code = code_of(number, state)
+            if chosen is not None:
+                name = _Name(printable(chosen), True, printable(chosen), True)
+            else:
+                name = namer.name(defined[state]) if state in defined else _Name("", False)
+            text = name.text if name.is_exact else f"{name.text} ({code})" if name.text else code
+            while text != code and (text in taken or (chosen is None and text in users)):
+                text = f"{text} ({code})"
+            taken.add(text)
+            is_own = text == name.text or (state in defined and _only_renumbers(defined[state]))
+            before.append(name._replace(is_exact=name.is_exact and is_own))  # else it names another state
+            row.append(text + name.gloss * (glossed and text == name.text))
+        found.append(row)
+    return found
 
 
 def code_of(layer: int, state: int) -> str:
@@ -198,7 +195,9 @@ class _Namer:
                 text, is_whole = of_categories(self._encoding, condition, MOST_LISTED, bare=False)
                 return Quality("", f", {text}", text), is_whole
         assert not isinstance(condition, Own)
-        return of_feature(self._encoding, condition), True
+        quality = of_feature(self._encoding, condition)
+        has_gaps = condition.missing and not self._encoding.feature(condition.feature).complete
+        return quality, not has_gaps or quality.alone.startswith("without ")
 
     def _chain(self, count: Count, way: str) -> str | None:
         """Next to a node that is next to O is "2 steps from O"."""
@@ -210,6 +209,14 @@ class _Namer:
         text, is_in_words = ("any", True) if count.states == self._given else self._states(count.states)
         edge_type = count.relation.edge_type
         return text + ("" if edge_type is None else f" by {printable(edge_type)}"), is_in_words
+
+
+def _only_renumbers(definition: Definition) -> bool:
+    """Whether the state is just one of the layer before, so that they may share a name."""
+    match definition.cases:
+        case (Case((Own(_, states),)),):
+            return len(states) == 1
+    return False
 
 
 def _weakness(condition: Condition) -> int:

@@ -92,11 +92,11 @@ class Recipe:
             return self
         return replace(self, layers=self.levels[number].layers, decoder=self.levels[number].decoder)
 
-    def renamed(self, names: Mapping[str, str | None]) -> Recipe:
+    def renamed(self, names: Mapping[str, str | None], *, level: int | None = None) -> Recipe:
         """With other names for some states, each given by its code or its name. None undoes one."""
         from graphchef.recipe.renaming import renamed
 
-        return renamed(self, names)
+        return renamed(self, names, level)
 
     def apply(self, data: Any) -> Array:
         """For each instance, the position in `rules` of the rule that fires."""

@@ -17,8 +17,9 @@ Place = tuple[int, int]  # a layer and a state
 LONGEST = 200
 
 
-def renamed(recipe: Recipe, names: Mapping[str, str | None]) -> Recipe:
-    """Every level's state that has the same definition gets the name too."""
+def renamed(recipe: Recipe, names: Mapping[str, str | None], level: int | None = None) -> Recipe:
+    """`names` are about `level`, if given. Every level's state with the same definition gets the name too."""
+    whole, recipe = recipe, recipe if level is None else recipe.level(level)
     tables = (state_names(recipe, glossed=True), state_names(recipe))
     places = {name: (n, s) for rows in tables for n, row in enumerate(rows) for s, name in enumerate(row)}
     codes = {code_of(*place): place for place in places.values()}
@@ -30,15 +31,24 @@ def renamed(recipe: Recipe, names: Mapping[str, str | None]) -> Recipe:
         if new is not None and not (isinstance(new, str) and len(new) <= LONGEST):
             raise GraphChefError(f"A state's name must be text of at most {LONGEST} characters.")
         changes[place] = (new or "").strip() or None
+        if changes[place] in codes:
+            raise GraphChefError(f"{new!r} is a state's code, so it cannot be a name. Choose another.")
+    layers = _with_names(recipe.layers, changes)
+    chosen = [name for layer in layers for name in layer.states]
+    if twice := [name for name in changes.values() if name is not None and chosen.count(name) > 1]:
+        raise GraphChefError(f"Two states would be called {twice[0]!r}. Give each a name of its own.")
 
     meanings: dict[Hashable, int] = {}
     by_meaning = {meaning: changes[at] for at, meaning in _meanings(recipe, meanings) if at in changes}
-    levels = []
-    for number, level in enumerate(recipe.levels):
-        found = _meanings(recipe.level(number), meanings)
-        carried = {at: by_meaning[meaning] for at, meaning in found if meaning in by_meaning}
-        levels.append(replace(level, layers=_with_names(level.layers, carried)))
-    return replace(recipe, layers=_with_names(recipe.layers, changes), levels=tuple(levels))
+
+    def carried(other: Recipe) -> tuple[Layer, ...]:
+        if other.layers == recipe.layers:
+            return layers
+        found = _meanings(other, meanings)
+        return _with_names(other.layers, {at: by_meaning[each] for at, each in found if each in by_meaning})
+
+    levels = (replace(each, layers=carried(whole.level(n))) for n, each in enumerate(whole.levels))
+    return replace(whole, layers=carried(whole), levels=tuple(levels))
 
 
 def without_names(recipe: Recipe) -> Recipe:

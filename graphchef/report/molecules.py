@@ -12,6 +12,7 @@ from graphchef.data.molecules.parsing import chem, from_smiles, quietly
 from graphchef.recipe.qualities import ATOM_FEATURES
 from graphchef.report.drawing import Drawing
 from graphchef.report.heat import rgb_of
+from graphchef.report.labels import short_labels
 
 MOST_ATOMS = 250  # a larger one is clearer as its most important part
 BOND_LENGTH = 30  # points
@@ -52,12 +53,18 @@ def _names(column: Column) -> list[str]:
     return [(*column.categories, "")[code] for code in column.values] if column.categories else []
 
 
+def _notes(ids: Array) -> list[str]:
+    """RDKit draws only ASCII, and reads tags in it."""
+    names = short_labels(ids.tolist())
+    return names if all(name.isascii() and "<" not in name for name in names) else [""] * len(names)
+
+
 def _drawn(molecule: Any, ids: Array, values: Array, is_checked: bool) -> Drawing:
     from rdkit.Chem.Draw import rdMolDraw2D
 
     module: Any = rdMolDraw2D
-    for atom, name in zip(molecule.GetAtoms(), ids.tolist(), strict=True):
-        atom.SetProp("atomNote", str(name) if isinstance(name, int) else "")
+    for atom, name in zip(molecule.GetAtoms(), _notes(ids), strict=True):
+        atom.SetProp("atomNote", name)
     prepared = module.PrepareMolForDrawing(molecule, kekulize=is_checked, addChiralHs=False, wedgeBonds=False)
     canvas = module.MolDraw2DSVG(-1, -1)
     style = canvas.drawOptions()

@@ -10,19 +10,22 @@ from scipy.sparse import csgraph
 
 from graphchef.arrays import Array
 from graphchef.data.encoding import Encoding
-from graphchef.data.graphs import Graphs
-from graphchef.recipe.text import counted, percentage, printable
+from graphchef.data.graphs import Column, Graphs
+from graphchef.recipe.text import counted, percentage
 from graphchef.report.drawing import Drawing, dot_label, draw
 from graphchef.report.fonts import FAMILY, width_of
 from graphchef.report.heat import colour_of
+from graphchef.report.labels import short_labels
 
-MOST_NODES, MOST_AROUND_ONE, MOST_EDGES = 45, 10, 110
-LONGEST_LABEL = 14
+MOST_NODES, MOST_AROUND_ONE, MOST_EDGES = 40, 10, 110
+MOST_TYPED = 30  # edges, for their types to be written on them
+MOST_PIECES = 4
+FAINT = 0.02  # of the strongest score; weaker nodes only fill up a sparse picture
 LEAST_BOXED = 0.005  # the share of the importance for which hidden nodes get a box
 STYLE = f"""\
-graph [overlap=scalexy, sep="+3", pack=true, outputorder=edgesfirst, start=1, pad=0.1, splines=false];
+graph [overlap=vpsc, sep="+3", pack=true, outputorder=edgesfirst, start=1, pad=0.1, splines=false];
 node [fontname="{FAMILY}", fontsize=9, style=filled, color="#555555", penwidth=0.7, fixedsize=true];
-edge [arrowsize=0.5];"""
+edge [arrowsize=0.5, fontname="{FAMILY}", fontsize=7];"""
 
 
 def draw_neighbourhood(
@@ -31,18 +34,23 @@ def draw_neighbourhood(
     """One instance's graph or receptive field, and notes on how to read it."""
     sizes, n = np.abs(scores), graphs.n_nodes
     order, parent = _spanning_tree(graphs, sizes)
-    is_shown = _chosen(sizes, order, parent, None if graphs.targets is None else int(graphs.targets[0]))
+    top, widest = sizes.max(initial=0) or 1.0, np.abs(edge_scores).max(initial=0) or 1.0
+    strengths = sizes / top  # the ends of a strong edge are worth showing too
+    np.maximum.at(strengths, graphs.edges.ravel(), np.tile(np.abs(edge_scores), 2) / widest / 2)
+    is_shown = _chosen(strengths, order, parent, None if graphs.targets is None else int(graphs.targets[0]))
     anchor = np.arange(n + 1)  # the nearest node towards the centre that is shown, or n
     for node in order[~is_shown[order]].tolist():
         anchor[node] = anchor[parent[node]]
 
-    lines, top = ["digraph explanation {", STYLE], sizes.max(initial=0) or 1.0
+    lines = ["digraph explanation {", STYLE]
     kinds = next(
         (each for each in graphs.columns if each.categories and each.name in encoding.positions), None
     )
-    for node in np.flatnonzero(is_shown).tolist():
-        kind = [(*(kinds.categories or ()), "?")[kinds.values[node]]] if kinds else []
-        label = [_short(str(text)) for text in (graphs.node_ids[node], *kind)]
+    shown = np.flatnonzero(is_shown)
+    texts = [graphs.node_ids[shown].tolist(), *([_names(kinds, shown)] if kinds else [])]
+    labels = [list(each) for each in zip(*map(short_labels, texts), strict=True)]
+    stretch = max([1.0, *(width_of(text) / 3 for label in labels for text in label)])
+    for node, label in zip(shown.tolist(), labels, strict=True):
         ring = (
             ', penwidth=2.4, color="black"'
             if graphs.targets is not None and node == graphs.targets[0]
@@ -54,20 +62,37 @@ def draw_neighbourhood(
         share = sizes[~is_shown][hidden == node].sum()
         if share < LEAST_BOXED:
             continue
+        colour = colour_of(scores[~is_shown][hidden == node].sum() / top)
         label, boxed = [f"+{many:,}", percentage(min(share, 1))], boxed + many
-        lines.append(f'm{node} [{_shape(label)}, shape=box, style="filled,dashed", fillcolor="white"];')
-        lines += [f'n{node} -> m{node} [style=dashed, dir=none, color="#999999", len=1.3];'] * (node < n)
+        lines.append(f'm{node} [{_shape(label)}, shape=box, style="filled,dashed", fillcolor="{colour}"];')
+        lines += [
+            f'n{node} -> m{node} [style=dashed, dir=none, color="#999999", len={1.3 * stretch:.2f}];'
+        ] * (node < n)
 
     source, target = graphs.edges
     between = np.flatnonzero(is_shown[source] & is_shown[target])
     is_branch = (parent[source] == target) | (parent[target] == source)
     drawn = between[np.lexsort((-np.abs(edge_scores[between]), ~is_branch[between]))][:MOST_EDGES]
-    widest = np.abs(edge_scores).max(initial=0) or 1.0
+    column = next(
+        (
+            each
+            for each in graphs.edge_columns
+            if encoding.edge_types and each.name == encoding.edge_types.name
+        ),
+        None,
+    )
+    types = short_labels(_names(column, drawn)) if column and len(drawn) <= MOST_TYPED else [""] * len(drawn)
+    typed = {
+        row: f", label={dot_label([name])}" * bool(name)
+        for row, name in zip(drawn.tolist(), types, strict=True)
+    }
     for row in drawn.tolist():
         weight = abs(edge_scores[row]) / widest
         look = f'penwidth={0.6 + 2.6 * weight:.2f}, color="{"#333333" if weight > 0.05 else "#aaaaaa"}"'
         arrow = "forward" if graphs.directed else "none"
-        lines.append(f"n{source[row]} -> n{target[row]} [{look}, len=0.8, dir={arrow}];")
+        lines.append(
+            f"n{source[row]} -> n{target[row]} [{look}, len={0.8 * stretch:.2f}, dir={arrow}{typed[row]}];"
+        )
 
     notes = [
         *["The explained node has a heavy ring."] * (graphs.targets is not None),
@@ -105,23 +130,23 @@ def _chosen(sizes: Array, order: Array, parent: Array, centre: int | None) -> Ar
         return np.ones(n, bool)
     room = MOST_NODES
     for node in order[np.argsort(-sizes[order].round(12), kind="stable")][: 50 * MOST_NODES].tolist():
-        if sizes[node] == 0 and MOST_NODES - room >= MOST_NODES // 3:
+        if sizes[node] < FAINT and MOST_NODES - room >= MOST_NODES // 3:
             break
         path: list[int] = []
         while not is_shown[node] and len(path) <= room:
             path.append(node)
             node = int(parent[node])
-        if path and len(path) <= room and (around[node] < MOST_AROUND_ONE or n <= MOST_NODES):
+        most = MOST_PIECES if node == n else MOST_AROUND_ONE + 5 * (len(path) > 1)
+        if path and len(path) <= room and (around[node] < most or n <= MOST_NODES):
             is_shown[path], room = True, room - len(path)
             around.update(parent[path].tolist())
     return np.asarray(is_shown[:n])
 
 
+def _names(column: Column, rows: Array) -> list[str]:
+    return [(*(column.categories or ()), "?")[code] for code in column.values[rows]]
+
+
 def _shape(label: list[str]) -> str:
-    width = max(0.34 + 0.12 * (len(label) > 1), (max(map(width_of, label)) + 1.4) * 9 / 72)
+    width = max(0.34 + 0.12 * (len(label) > 1), (max(map(width_of, label)) * 1.15 + 1.6) * 9 / 72)
     return f"label={dot_label(label)}, width={width:.2f}, height={0.34 + 0.12 * (len(label) > 1):.2f}"
-
-
-def _short(text: str) -> str:
-    text = printable(text)
-    return text if len(text) <= LONGEST_LABEL else f"{text[: LONGEST_LABEL - 6]}…{text[-5:]}"

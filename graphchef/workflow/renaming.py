@@ -11,17 +11,17 @@ from graphchef.workflow.reports import stage_table
 from graphchef.workflow.run_folder import PDF_FILE, RunFolder
 
 
-def rename_states(path: Path, names: Mapping[str, str | None]) -> list[Path]:
+def rename_states(path: Path, names: Mapping[str, str | None], level: int | None) -> list[Path]:
     """Returns the files written. A run's drawing is brought up to date."""
     if not path.is_dir():
-        Recipe.load(path).renamed(names).save(path)
+        Recipe.load(path).renamed(names, level=level).save(path)
         return [path]
     from graphchef.report.render import render
 
     run = RunFolder(path)
     Recipe.load(path)  # so that a folder that is no run gets no lock file
     with run.locked():
-        recipe = Recipe.load(path).renamed(names)
+        recipe = Recipe.load(path).renamed(names, level=level)
         recipe.save(path / RECIPE_FILE)
         if not (path / PDF_FILE).is_file():
             return [path / RECIPE_FILE]

@@ -15,6 +15,7 @@ from graphchef.examples import Model
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.text import counted
 from graphchef.report.render import render
+from graphchef.settings import Settings
 from graphchef.workflow.pipeline import Pipeline, warn_of_unused_classes
 from graphchef.workflow.reports import stage_table
 from graphchef.workflow.run_folder import PDF_FILE, RunFolder, Source, fingerprint
@@ -64,7 +65,13 @@ def refine_run(run: RunFolder, data: str | None, **choices: Any) -> None:
     run.require("pruned")
     with run.locked():
         pruned = Recipe.load(run.file_of("pruned"))
-        _deliver(run, _refine(run, *_resume(run, data, choices | {"refine": True}, pruned), pruned))
+        source, pipeline = _resume(run, data, choices | {"refine": True}, pruned)
+        if "refined" in run.finished():  # a new search, not the rest of an interrupted `cook`
+            fresh = Settings.of(effort=choices.get("effort"), max_decisions=choices.get("max_decisions"))
+            pipeline.settings = replace(
+                pipeline.settings, effort=fresh.effort, max_decisions=fresh.max_decisions
+            )
+        _deliver(run, _refine(run, source, pipeline, pruned))
 
 
 def _distill(run: RunFolder, source: Source, pipeline: Pipeline, dish: Dish) -> Recipe:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -29,8 +31,11 @@ def test_pygs_explainer_and_to_pyg_give_the_importances(seed):
         data.get("x", torch.ones(graphs.n_nodes, 1)),
         {k: data[k] for k in ("batch", "edge_type") if k in data},
     )
-    model = RecipeModule(recipe, like=graphs)
-    assert model(x, data.edge_index, **others).numpy() == pytest.approx(recipe.predict_proba(graphs))
+    recipe = replace(recipe, class_weights=(1.0, 3.7, 1.0)[: len(recipe.classes)])
+    model, weighted = RecipeModule(recipe, like=graphs), recipe.predict_proba(graphs) * recipe.class_weights
+    assert model(x, data.edge_index, **others).numpy() == pytest.approx(
+        weighted / weighted.sum(axis=1)[:, None]
+    )
 
     own = graphchef.explain(recipe, graphs, 3)
     theirs, converted = explainer(model, graphs.task)(x, data.edge_index, index=3, **others), own.to_pyg()

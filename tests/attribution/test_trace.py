@@ -5,7 +5,7 @@ import pytest
 
 import graphchef
 import twins
-from english import Reader, choices
+from english import Reader, choices, is_within
 from graphchef.recipe.words import describe
 from randomised import random_graphs, random_recipe
 
@@ -42,8 +42,16 @@ def test_every_statement_is_true_and_every_counted_node_is_explained(seed):
         found = graphchef.explain(recipe, graphs, index)
         trace, (name, instances) = found.trace, reader.rules[found.trace.rule]
         assert (found.prediction, index in instances) == (name, True)
-        for fact in trace.facts:
+        for fact, line in zip(trace.facts, trace.rule_lines(), strict=False):
             check(fact, [nodes], reader)
+            if said := re.fullmatch(
+                r"the graph has (\d+) (.*nodes?)(?: \(.*\))?, and the rule needs (.*)", line
+            ):
+                assert int(said[1]) == len(reader.counted(said[2], nodes))
+                assert is_within(int(said[1]), said[3])
+                assert f"has {said[3].replace('none', 'no')} " in fact.condition
+            else:
+                assert line.startswith(fact.condition)
         for reason in trace.reasons:
             assert set(reason.nodes) <= reader.members[reason.state]
             for fact in reason.facts:

@@ -136,8 +136,14 @@ def test_users_ids_stay_text(command, tmp_path):
     assert not any(cell.startswith("=") for row in rows for cell in row)
 
 
+def test_long_ids_stay_apart_in_a_picture(tmp_path):
+    names = [f"customer of the north, number {number} in the book" for number in (17, 23, 58, 90)]
+    graphchef.explain(hub_recipe(), nx.star_graph(names), 0).draw(tmp_path / "p.pdf")
+    assert all(f" {number} " in words_in(tmp_path / "p.pdf").split("rule")[-1] for number in (23, 58, 90))
+
+
 def test_renaming_is_saved_in_the_run_and_keeps_its_scores(command, refusal, run, data):
-    assert command("rename", run, "1a", "N by O").status == 0
+    assert command("rename", run, "1a", "-N by O").status == 0
     out = command("show", run, "--no-trees").out
     assert ("N by O" in out, "Test accuracy" in out, "├" in out) == (True, True, False)
     assert "N by O" in words_in(run / "recipe.pdf")

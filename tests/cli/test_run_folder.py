@@ -119,9 +119,10 @@ def test_ctrl_c_while_refining_delivers_a_recipe(command, run, data, monkeypatch
     assert command("evaluate", data, *QUICK).status == 130
 
 
-def test_refine_remembers_its_options_and_needs_the_pruned_recipe(command, refusal, run):
-    assert command("refine", run, "--max-decisions", 2).status == command("refine", run).status == 0
-    assert graphchef.Recipe.load(run).decisions <= 2 < graphchef.Recipe.load(run / "pruned.json").decisions
+def test_refining_again_forgets_the_limit_and_needs_the_pruned_recipe(command, refusal, run):
+    assert "no other is small enough" in command("refine", run, "--max-decisions", 1, "--effort", 0.01).err
+    assert graphchef.Recipe.load(run).decisions == 0
+    assert "Test accuracy 1.000" in command("refine", run, "--effort", 0.01).out
     assert command("distill", run).status == 0
     assert "Run `graphchef prune" in refusal("refine", run)
 

@@ -111,13 +111,20 @@ def test_a_seed_reproduces_and_another_differs():
     assert first == again != other
 
 
-@pytest.mark.parametrize("most", [0, 3, 5])
+@pytest.mark.parametrize("most", [3, 5])
 def test_no_level_has_more_than_the_most_decisions(most):
     graphs = planted(next_to_a_blue_with_three_red_neighbours, 0)
     with warnings.catch_warnings(action="error"):
         recipe = refined(graphs, effort=0.05, max_decisions=most)
     assert max(recipe.level(n).decisions for n in range(len(recipe.levels))) <= most
-    assert (recipe.decisions > 0) == (most > 0)
+    assert recipe.decisions > 0
+
+
+def test_a_toy_dataset_keeps_its_flawless_recipe_with_a_warning():
+    graphs = graphchef.load([nx.path_graph(3), nx.path_graph(4)] * 3).with_labels(["short", "long"] * 3)
+    graphs = replace(graphs, columns=(Column("flag", np.resize([0.0, 0, 1, 0, 0, 0, 0], 21)),))
+    with pytest.warns(graphchef.GraphChefWarning, match="too few"):
+        assert accuracy(refined(graphs[:4], effort=0.02), graphs) == 1
 
 
 def test_the_levels_are_a_front_that_holds_the_delivered_recipe():

@@ -69,3 +69,12 @@ def test_an_unknown_state_is_refused_with_the_nearest(cooked, refused):
         cooked.renamed({"1z": "mine"})
     with refused("must be text"):
         cooked.renamed({"1a": 5})
+    with refused("Two states would be called 'mine'"):
+        cooked.renamed({"0a": "mine", "1a": "mine"})
+    with refused("is a state's code"):
+        cooked.renamed({"0a": "1a"})
+
+
+def test_a_state_of_another_level_can_be_named(cooked):
+    level = next(n for n in range(10) if cooked.level(n).layers != cooked.layers)
+    assert state_names(cooked.renamed({"0a": "mine"}, level=level).level(level))[0][0] == "mine"

@@ -191,10 +191,11 @@ def test_without_features_there_is_no_encoder_to_show_and_a_count_is_the_degree(
 )
 def test_a_boolean_is_asked_the_positive_way_round(if_missing, asked):
     lines = describe(with_encoder(chain(FeatureAtMost("aromatic", 0.5, if_missing)))).splitlines()
+    yes, no = ("aromatic", "other (0a)") if if_missing else ("aromatic (0b)", "non-aromatic")
     assert lines[3:6] == [
         f"  {asked}  [1,001 atoms]",
-        "  ├ yes → aromatic  [1,000 atoms]",
-        "  └ no → non-aromatic  [1 atom]",
+        f"  ├ yes → {yes}  [1,000 atoms]",
+        f"  └ no → {no}  [1 atom]",
     ]
 
 
@@ -202,7 +203,11 @@ def test_a_boolean_is_asked_the_positive_way_round(if_missing, asked):
     ("tests", "categories", "names"),
     [
         ([atom("N", "O"), atom("O", "S")], "NOS", ["N or O", "S", "other (0c)"]),
-        ([atom("O"), FeatureAtMost("mass", 3), atom("N")], "NO", ["O", "non-O, mass ≤ 3", "N, mass > 3"]),
+        (
+            [atom("O"), FeatureAtMost("mass", 3), atom("N")],
+            "NO",
+            ["O", "non-O, mass ≤ 3", "N, mass > 3 (0c)"],
+        ),
         ([atom(*"CNOS")], "CNOS", ["C etc. (0a)", "other (0b)"]),
         ([atom("1", "2"), atom("1a")], ["1", "2", "1a"], ["atom 1 or 2", "atom 1a", "other (0c)"]),
         ([atom("n" * 80)], ["n" * 80], ["mixed (0a)", "other (0b)"]),

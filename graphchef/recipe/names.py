@@ -98,16 +98,23 @@ class _Namer:
             both = " or ".join(sorted((name.text, second.text), key=len))
             if len(both) <= LONGEST_EXACT:
                 return _Name(both, True, kind)
-        rough, share = self._roughly(first), first.cover / max(definition.cover, 1)
+        coded = [each._replace(is_exact=False) for each in self._before]
+        rough = self._roughly(first) or _Namer(self._encoding, self._layer, coded, self._given)._roughly(
+            first
+        )
+        share = first.cover / max(definition.cover, 1)
         if not others or share >= NEARLY_ALL:
             return _Name(rough or "mixed", False, kind or name.kind)
         return _Name(f"mostly {rough}" if rough and share >= MOSTLY else kind or "mixed", False, kind)
 
     def _in_full(self, case: Case) -> _Name:
         (text, is_exact), kind, gloss = self._noun(case), self._kind(case), ""
-        is_noun = bool(text)
+        is_noun, has_trailing = bool(text), False
         for condition in sorted(self._qualifying(case), key=_weakness):
             quality, is_in_words = self._quality(condition)
+            if quality == trailing(quality.alone):  # "next to A next to B" would be about A's neighbours
+                quality = quality._replace(after=" and" * has_trailing + quality.after)
+                has_trailing = True
             if quality.is_noun and not text:
                 is_noun, kind = True, quality.alone
             text, is_exact, gloss = quality.added_to(text), is_exact and is_in_words, ""

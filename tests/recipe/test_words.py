@@ -161,6 +161,12 @@ def test_bounds_on_the_degree_are_merged():
         assert line in text
 
 
+def test_two_neighbours_in_a_name_are_both_the_nodes_own():
+    by_o, by_n = (CountAtLeast(around(state, layer=0), 1) for state in (0, 1))
+    tree = Decision(by_o, Decision(by_n, StateLeaf(0, 1), StateLeaf(1, 9)), StateLeaf(1, 9))
+    assert state_name(stacked(Layer(tree, (None, None))), 1, 0) == "next to O and next to N"
+
+
 def test_a_condition_that_changes_nothing_is_left_out():
     """The tree asks about O first, but an atom next to N is 1a whatever the answer."""
     by_n = CountAtLeast(around(1, layer=0), 1)

@@ -102,7 +102,7 @@ def _encoding(features: list[dict[str, Any]], edge_types: dict[str, Any] | None,
     rest["reading"] = tuple(map(tuple, rest.get("reading", ())))
 
     def feature(fields: dict[str, Any]) -> Feature:
-        return Feature(**fields | {"categories": tuple(fields["categories"])})
+        return Feature(fields["name"], fields["kind"], tuple(fields["categories"]), fields["complete"])
 
     return Encoding(
         tuple(map(feature, features)), edge_types=feature(edge_types) if edge_types else None, **rest

@@ -15,7 +15,7 @@ from graphchef.data.graphs import Graphs
 from graphchef.data.splits import Split
 from graphchef.errors import GraphChefError, listing
 from graphchef.settings import Settings
-from graphchef.workflow.cross_validation import summarise_folds
+from graphchef.workflow.cross_validation import check_jobs, summarise_folds
 from graphchef.workflow.metrics import measure
 from graphchef.workflow.reports import METRIC_TITLES
 from graphchef_baselines.colour_logistic import predict_colour_logistic
@@ -48,8 +48,7 @@ def evaluate_references(
     names = list(dict.fromkeys(MODELS if models is None else models))
     if unknown := [name for name in names if name not in MODELS]:
         raise GraphChefError(f"Unknown reference model {listing(unknown)}. Choose from {listing(MODELS)}.")
-    if jobs < 1 and jobs != -1:
-        raise GraphChefError(f"The number of jobs must be at least 1, or -1 for one per core, not {jobs}.")
+    check_jobs(jobs)
     if not splits or not all(len(split.test) for split in splits):
         raise GraphChefError("Reference models are scored on test data. Give splits that each have some.")
     runs = list(product(names, splits))

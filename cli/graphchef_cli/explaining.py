@@ -70,8 +70,9 @@ def explain(
         pieces = importances_csv(recipe, graphs, for_class)
         if output:
             write_atomically(output, pieces)
-        for piece in pieces:
-            print_csv(piece)
+        else:
+            for piece in pieces:
+                print_csv(piece)
     else:
         found = explain_fitting(recipe, graphs, index, name, for_class)
         if output and output.suffix.lower() in PICTURES:

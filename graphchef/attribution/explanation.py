@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from graphchef.arrays import Array
-from graphchef.attribution.field import Field, field_of, position_of, rows_of
+from graphchef.attribution.field import Field, field_of, position_of
 from graphchef.attribution.importances import Importances
 from graphchef.attribution.trace import Trace, trace
 from graphchef.data.graphs import Graphs, name_of
@@ -154,7 +154,7 @@ def explain_fitting(
     names = (feature.name for feature in recipe.encoding.features)
     return Explanation(
         id=part.ids.tolist()[0],
-        index=int(rows_of(graphs)[position]),
+        index=int(graphs.input_rows[position]),
         prediction=recipe.classes[recipe.labels_of(fired)[0]],
         probabilities=dict(zip(recipe.classes, recipe.probabilities_of(fired)[0].tolist(), strict=True)),
         for_class=recipe.classes[classes[0]],

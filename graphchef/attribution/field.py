@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
 from difflib import get_close_matches
 from numbers import Integral
 from typing import NamedTuple
@@ -25,16 +24,11 @@ class Field(NamedTuple):
     edges: Array  # likewise
 
 
-def rows_of(graphs: Graphs) -> Array:
-    """Each instance's row in the input, where rows that were left out count too."""
-    return graphs.rows if graphs.rows is not None and graphs.left_out else np.arange(len(graphs))
-
-
 def position_of(graphs: Graphs, index: object, name: object) -> int:
     """Of the instance in the input's row `index`, or with the id `name`."""
     if (index is None) == (name is None):
         raise GraphChefError("Say which instance to explain, by either its index or its id.")
-    rows = rows_of(graphs)
+    rows = graphs.input_rows
     if name is not None:
         ids = graphs.ids.astype(str)
         found, lost = (
@@ -87,8 +81,9 @@ def field_of(graphs: Graphs, position: int, depth: int) -> Field:
         columns=tuple(column.take(nodes) for column in graphs.columns),
         edge_columns=tuple(column.take(edges) for column in graphs.edge_columns),
         edge_type=graphs.edge_type,
+        smiles=None if graphs.smiles is None else graphs.smiles[one],
     )
-    return Field(replace(part, smiles=None if graphs.smiles is None else graphs.smiles[one]), nodes, edges)
+    return Field(part, nodes, edges)
 
 
 def distinct_ids(ids: Array) -> Array:

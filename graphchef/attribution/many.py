@@ -11,7 +11,7 @@ import numpy as np
 from graphchef import progress
 from graphchef.arrays import Array
 from graphchef.attribution.explanation import classes_to_explain
-from graphchef.attribution.field import distinct_ids, rows_of
+from graphchef.attribution.field import distinct_ids
 from graphchef.attribution.importances import Importances, Scores
 from graphchef.data.formulas import as_text
 from graphchef.data.graphs import Graphs
@@ -25,31 +25,31 @@ HEADER = ("index", "id", "prediction", "for_class", "kind", "item", "to", "impor
 def all_scores(recipe: Recipe, graphs: Graphs, for_class: object = None) -> Iterator[tuple[Array, Scores]]:
     """Batches of instances with their scores. `graphs` must have passed `Recipe.fitting`."""
     run = Run(recipe.encoding, recipe.trees, graphs)
-    importances = Importances(run, classes_to_explain(recipe, run.fired(), for_class))
-    with progress.bar("Explaining", len(graphs)) as advance:
-        for start in range(0, len(graphs), BATCH):
-            batch = np.arange(start, min(start + BATCH, len(graphs)))
+    return _in_batches(run, classes_to_explain(recipe, run.fired(), for_class))
+
+
+def _in_batches(run: Run, classes: Array) -> Iterator[tuple[Array, Scores]]:
+    importances = Importances(run, classes)
+    with progress.bar("Explaining", len(classes)) as advance:
+        for start in range(0, len(classes), BATCH):
+            batch = np.arange(start, min(start + BATCH, len(classes)))
             yield batch, importances.scores(batch)
             advance(len(batch))
 
 
 def importances_csv(recipe: Recipe, graphs: Graphs, for_class: object = None) -> Iterator[str]:
     """In pieces: a line for each node, edge and feature with a score, by instance and then by magnitude."""
-    fired = recipe.fire(graphs)
+    run = Run(recipe.encoding, recipe.trees, graphs)
+    fired = run.fired()
+    chosen = classes_to_explain(recipe, fired, for_class)
     classes = np.array([*map(as_text, recipe.classes)], object)
-    predicted, explained = (
-        classes[recipe.labels_of(fired)],
-        classes[classes_to_explain(recipe, fired, for_class)],
-    )
-    ids, rows, nodes = (
-        [as_text(str(each)) for each in graphs.ids.tolist()],
-        rows_of(graphs),
-        _node_names(graphs),
-    )
+    predicted, explained = classes[recipe.labels_of(fired)], classes[chosen]
+    ids = [as_text(str(each)) for each in graphs.ids.tolist()]
+    rows, nodes = graphs.input_rows, _node_names(graphs)
     features = np.array([as_text(feature.name) for feature in recipe.encoding.features], object)
     items = (nodes, nodes[graphs.edges[0]], features)
     yield ",".join(HEADER) + "\r\n"
-    for batch, scores in all_scores(recipe, graphs, for_class):
+    for batch, scores in _in_batches(run, chosen):
         writer = csv.writer(text := io.StringIO())
         for row, at in enumerate(batch.tolist()):
             start = (rows[at], ids[at], predicted[at], explained[at])

@@ -36,6 +36,11 @@ class Column:
     def take(self, rows: Array) -> Column:
         return replace(self, values=self.values[rows])
 
+    def names(self, missing: str) -> list[str]:
+        """Each value's category, in a categorical column."""
+        known = (*(self.categories or ()), missing)
+        return [known[code] for code in self.values]
+
 
 @dataclass(frozen=True, eq=False)
 class Truth:
@@ -104,6 +109,11 @@ class Graphs:
     @property
     def skipped(self) -> int:
         return len(self.left_out)
+
+    @property
+    def input_rows(self) -> Array:
+        """Each instance's row in the input, where rows that were left out count too."""
+        return self.rows if self.rows is not None and self.left_out else np.arange(len(self))
 
     @property
     def task(self) -> Task:

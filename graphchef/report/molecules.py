@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -33,10 +34,10 @@ def draw_molecule(graphs: Graphs, values: Array) -> Drawing | None:
 def _from_columns(graphs: Graphs) -> Any:
     """If a column names each node's element. Nothing is checked or added, since charges are not known."""
     symbols = {chem().GetPeriodicTable().GetElementSymbol(number) for number in range(1, 119)}
-    atoms = next(filter(None, (_names(each) for each in graphs.columns if each.name in ATOM_FEATURES)), None)
+    atoms = _categories(graphs.columns, ATOM_FEATURES)
     if not atoms or not set(atoms) <= symbols:
         return None
-    bonds = next(filter(None, (_names(each) for each in graphs.edge_columns if each.name == "bond")), None)
+    bonds = _categories(graphs.edge_columns, ["bond"])
     molecule = chem().RWMol()
     for symbol in atoms:
         molecule.GetAtomWithIdx(molecule.AddAtom(chem().Atom(symbol))).SetNoImplicit(True)
@@ -49,8 +50,9 @@ def _from_columns(graphs: Graphs) -> Any:
     return molecule
 
 
-def _names(column: Column) -> list[str]:
-    return [(*column.categories, "")[code] for code in column.values] if column.categories else []
+def _categories(columns: Iterable[Column], called: Collection[str]) -> list[str]:
+    """Each value of the first categorical column with one of these names."""
+    return next((each.names("") for each in columns if each.name in called and each.categories), [])
 
 
 def _notes(ids: Array) -> list[str]:

@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 
 from graphchef.arrays import Array
 from graphchef.data.encoding import Encoding
-from graphchef.data.graphs import Column, Graphs
+from graphchef.data.graphs import Graphs
 from graphchef.recipe.text import counted, percentage
 from graphchef.report.drawing import Drawing, dot_label, draw
 from graphchef.report.fonts import FAMILY, width_of
@@ -47,7 +47,7 @@ def draw_neighbourhood(
         (each for each in graphs.columns if each.categories and each.name in encoding.positions), None
     )
     shown = np.flatnonzero(is_shown)
-    texts = [graphs.node_ids[shown].tolist(), *([_names(kinds, shown)] if kinds else [])]
+    texts = [graphs.node_ids[shown].tolist(), *([kinds.take(shown).names("?")] if kinds else [])]
     labels = [list(each) for each in zip(*map(short_labels, texts), strict=True)]
     stretch = max([1.0, *(width_of(text) / 3 for label in labels for text in label)])
     for node, label in zip(shown.tolist(), labels, strict=True):
@@ -81,7 +81,11 @@ def draw_neighbourhood(
         ),
         None,
     )
-    types = short_labels(_names(column, drawn)) if column and len(drawn) <= MOST_TYPED else [""] * len(drawn)
+    types = (
+        short_labels(column.take(drawn).names("?"))
+        if column and len(drawn) <= MOST_TYPED
+        else [""] * len(drawn)
+    )
     typed = {
         row: f", label={dot_label([name])}" * bool(name)
         for row, name in zip(drawn.tolist(), types, strict=True)
@@ -141,10 +145,6 @@ def _chosen(sizes: Array, order: Array, parent: Array, centre: int | None) -> Ar
             is_shown[path], room = True, room - len(path)
             around.update(parent[path].tolist())
     return np.asarray(is_shown[:n])
-
-
-def _names(column: Column, rows: Array) -> list[str]:
-    return [(*(column.categories or ()), "?")[code] for code in column.values[rows]]
 
 
 def _shape(label: list[str]) -> str:

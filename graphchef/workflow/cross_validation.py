@@ -61,8 +61,7 @@ def evaluate(
         seed=seed,
         device=device,
     )
-    if jobs < 1 and jobs != -1:
-        raise GraphChefError(f"The number of jobs must be at least 1, or -1 for one per core, not {jobs}.")
+    check_jobs(jobs)
     data = load(graphs)
     splits, results = chosen_folds(data, folds, only_folds, seed), []
     with progress.shown(verbose), progress.bar("Folds", len(splits)) as advance:
@@ -84,6 +83,11 @@ def evaluate(
         "stages": stages,
         "recipe": delivered,
     }
+
+
+def check_jobs(jobs: int) -> None:
+    if jobs < 1 and jobs != -1:
+        raise GraphChefError(f"The number of jobs must be at least 1, or -1 for one per core, not {jobs}.")
 
 
 def chosen_folds(graphs: Graphs, folds: int, only_folds: Sequence[int] | None, seed: int) -> dict[int, Split]:

@@ -28,7 +28,7 @@ def predictions_csv(recipe: Recipe, graphs: Graphs) -> str:
     def line(name: str, outcome: Sequence[object], smiles: str, reason: str) -> list[object]:
         return [as_text(name), *outcome, *[as_text(smiles)] * has_smiles, *[as_text(reason)] * has_reasons]
 
-    places = range(len(graphs)) if graphs.rows is None or not graphs.left_out else graphs.rows.tolist()
+    places = graphs.input_rows.tolist()
     structures = [""] * len(graphs) if graphs.smiles is None else graphs.smiles.tolist()
     instances = zip(places, graphs.ids.tolist(), recipe.fire(graphs).tolist(), structures, strict=True)
     lines = {row: line(str(name), outcomes[fired], smiles, "") for row, name, fired, smiles in instances}

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from graphchef.data.splits import Split
     from graphchef.errors import GraphChefError, GraphChefWarning
     from graphchef.recipe.recipe import Recipe
-    from graphchef.report.render import render
     from graphchef.workflow.cross_validation import evaluate
     from graphchef.workflow.estimator import GraphChefClassifier
     from graphchef.workflow.metrics import score
+    from graphchef.workflow.rendering import render
     from graphchef.workflow.stages import distill, prune, refine, train
 
 __version__ = "0.1.0"
@@ -52,7 +52,7 @@ _HOMES = {
     "load": "data.loading",
     "prune": "workflow.stages",
     "refine": "workflow.stages",
-    "render": "report.render",
+    "render": "workflow.rendering",
     "score": "workflow.metrics",
     "train": "workflow.stages",
 }

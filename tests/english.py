@@ -75,7 +75,7 @@ class Reader:
             if heading.startswith("Encoder"):
                 results.append(self.of_features(phrase, nodes[0]))
                 continue
-            if found := re.match("(the graph )?has |is |not |always|never", phrase):
+            if found := re.match("(the graph |the molecule )?has |is |not |always|never", phrase):
                 verb, phrase = found[0], phrase[found.end() :]
             results.append(self.of_states(verb, phrase, nodes))
         return all(results)

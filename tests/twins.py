@@ -76,6 +76,15 @@ def _interpreted(recipe, graphs):
     return [*paths, [path_of(recipe.decoder, nodes) for nodes in instance_nodes(graphs)]], answer
 
 
+def states(recipe, graphs):
+    """For each layer, each node's state."""
+    paths = interpret(recipe, graphs)
+    return [
+        [at(layer.tree, path).state for path in each]
+        for layer, each in zip(recipe.layers, paths, strict=False)
+    ]
+
+
 def probabilities(recipe, graphs):
     counts = np.array([at(recipe.decoder, path).counts for path in interpret(recipe, graphs)[-1]])
     return counts / counts.sum(axis=1, keepdims=True)

@@ -194,9 +194,9 @@ def _resumable(path: Path) -> Iterator[None]:
 
 def _print_recipe(path: Path) -> None:
     from graphchef.recipe.writing import RECIPE_FILE
-    from graphchef.workflow.run_folder import PDF_FILE, RunFolder
+    from graphchef.workflow.run_folder import DOCUMENTS, RunFolder
 
-    progress.say(f"Wrote {path / RECIPE_FILE} and {path / PDF_FILE}")
+    progress.say(f"Wrote {path / RECIPE_FILE}, {' and '.join(str(path / name) for name in DOCUMENTS)}")
     click.echo(f"{graphchef.Recipe.load(path)}\n")
     print_stages(RunFolder(path))
 

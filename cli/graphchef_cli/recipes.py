@@ -26,18 +26,14 @@ recipe_argument = click.argument("path", metavar="RECIPE", type=options.path)
 @click.option("--trees/--no-trees", default=True, help="Whether to print the trees beside the words.")
 def show(path: Path, level: int | None, trees: bool) -> None:
     """Print a recipe, its levels and, for a run, its accuracy."""
+    from graphchef.recipe.outline import level_of, level_table
     from graphchef.recipe.words import describe
-    from graphchef.workflow.reports import level_table
     from graphchef.workflow.run_folder import RunFolder
 
     recipe = load_recipe(path, level)
     click.echo(describe(recipe, trees=trees))
     if recipe.levels:
-        shown = (
-            next((n for n in range(len(recipe.levels)) if recipe.level(n) == recipe), None)
-            if level is None
-            else level
-        )
+        shown = level_of(recipe) if level is None else level
         this = "" if shown is None else f"this is level {shown}; "
         click.echo(f"\nLevels, with their accuracy on the data that made them ({this}choose with --level)")
         print_table(level_table(recipe))
@@ -49,18 +45,41 @@ def show(path: Path, level: int | None, trees: bool) -> None:
 @click.command()
 @recipe_argument
 @click.option(
-    "-o", "--output", type=options.path, required=True, metavar="FILE", help="A .pdf, .svg, .png or .dot."
+    "-o",
+    "--output",
+    type=options.path,
+    required=True,
+    metavar="FILE",
+    help="A .pdf, .html, .svg, .png, .dot or .md.",
 )
+@click.option("--data", metavar="DATA", help="Where to take examples from.  [default: a run's own data]")
+@click.option("--no-examples", "examples", flag_value=False, default=True, help="Show nothing of the data.")
+@options.target
+@options.layout
+@options.graph_labels
 @options.level
 @options.quiet
-def render(path: Path, output: Path, level: int | None) -> None:
-    """Draw a recipe."""
-    from graphchef.workflow.reports import stage_table
+def render(
+    path: Path, output: Path, data: str | None, examples: bool, level: int | None, **choices: Any
+) -> None:
+    """Draw a recipe, as a document, an interactive page or a picture."""
+    from graphchef.report.formats import format_of
+    from graphchef.workflow.rendering import render_run
     from graphchef.workflow.run_folder import RunFolder
 
-    recipe = load_recipe(path, level)
-    reports = RunFolder(path).delivered_reports() if recipe == load_recipe(path, None) else {}
-    graphchef.render(recipe, output, scores=stage_table(reports) if reports else None)
+    format_of(output)
+    recipe, run, reading = load_recipe(path, level), RunFolder(path), options.take_reading(choices)
+    if reading and data is None:
+        raise click.UsageError("The options for reading need --data.")
+    if data is not None and not examples:
+        raise click.UsageError("Give only one of --data and --no-examples.")
+    graphs = (
+        None if data is None else options.read(lambda: recipe.fitting(data, **reading), needs_labels=False)
+    )
+    if run.is_run():
+        render_run(run, recipe, [output], graphs, examples=examples)
+    else:
+        graphchef.render(recipe, output, data=graphs)
     progress.say(f"Wrote {output}")
 
 

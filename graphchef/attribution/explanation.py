@@ -116,6 +116,11 @@ class Explanation:
         lines += [f"  {kind}: {ranked}" for kind, scores in rankings.items() if (ranked := _ranking(scores))]
         return "\n".join(lines)
 
+    def _repr_html_(self) -> str:
+        from graphchef.report.notebook import explanation_html
+
+        return explanation_html(self)
+
     def __repr__(self) -> str:
         return f"Explanation(id={self.id!r}, prediction={self.prediction!r}, rule={self.trace.rule})"
 

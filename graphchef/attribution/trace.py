@@ -72,8 +72,9 @@ class Trace:
     noun: str  # "node" or "atom"
 
     def rule_lines(self) -> list[str]:
+        whole = "molecule" if self.noun == "atom" else "graph"
         return [
-            f"the graph has {each.tallies[0].many} {each.tallies[0].what}{each.tallies[0].which}, "
+            f"the {whole} has {each.tallies[0].many} {each.tallies[0].what}{each.tallies[0].which}, "
             f"and the rule needs {each.needs}"
             if each.needs
             else str(each)

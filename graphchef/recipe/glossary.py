@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from graphchef.recipe.definitions import Definition, definitions, rule_conditions
-from graphchef.recipe.names import code_of
+from graphchef.recipe.qualities import nouns_of
 from graphchef.recipe.questions import Questions
 from graphchef.recipe.recipe import Recipe
-from graphchef.recipe.text import counted, percentage, quoted, term
+from graphchef.recipe.text import counted, percentage, term
 from graphchef.recipe.tree import ClassLeaf
 
 OTHERWISE = "otherwise"
@@ -19,6 +19,7 @@ SHORT = 50  # characters in a remainder's own definition, for it to be given as 
 class Entry(NamedTuple):
     """A state or a rule. Several `parts` are cases or conditions, as `lead` says."""
 
+    number: int  # the state, or the position in `Recipe.rules`
     label: str
     parts: list[str]
     detail: str
@@ -30,7 +31,8 @@ def state_entries(recipe: Recipe, questions: Questions) -> list[list[Entry]]:
     return [
         [
             Entry(
-                _label(layer, state, questions),
+                state,
+                questions.label(layer, state),
                 _cases(each, questions),
                 counted(each.cover, questions.node),
             )
@@ -43,22 +45,21 @@ def state_entries(recipe: Recipe, questions: Questions) -> list[list[Entry]]:
 def rule_entries(recipe: Recipe, questions: Questions) -> dict[str, list[Entry]]:
     """Per class, from the rule that covers most."""
     entries: dict[str, list[Entry]] = {term(name): [] for name in recipe.classes}
-    numbered = enumerate(zip(recipe.rules, rule_conditions(recipe), strict=True), start=1)
+    numbered = enumerate(zip(recipe.rules, rule_conditions(recipe), strict=True))
     for number, (rule, conditions) in sorted(numbered, key=lambda pair: -pair[1][0].cover):
         text = questions.all_of(conditions)
         parts = [text] if len(text) <= LINE else questions.each_of(conditions)
-        entry = Entry(f"rule {number}", parts, record_of(recipe, rule), "all of these")
+        entry = Entry(number, f"rule {number + 1}", parts, record_of(recipe, rule), "all of these")
         entries[term(recipe.classes[recipe.class_of(rule)])].append(entry)
     return entries
 
 
 def record_of(recipe: Recipe, rule: ClassLeaf) -> str:
     """How many training instances the rule covers, and how often it is right."""
+    _, noun = nouns_of(recipe.encoding, recipe.task)
     if not rule.cover:
-        return f"no {recipe.task}s"
-    return (
-        f"{counted(rule.cover, recipe.task)}, {percentage(rule.probabilities[recipe.class_of(rule)])} right"
-    )
+        return f"no {noun}s"
+    return f"{counted(rule.cover, noun)}, {percentage(rule.probabilities[recipe.class_of(rule)])} right"
 
 
 def _cases(definition: Definition, questions: Questions) -> list[str]:
@@ -67,8 +68,3 @@ def _cases(definition: Definition, questions: Questions) -> list[str]:
         return cases
     is_short = len(cases) == 1 and len(cases[0]) <= SHORT
     return [f"{OTHERWISE}, that is, {cases[0]}" if is_short else OTHERWISE]
-
-
-def _label(layer: int, state: int, questions: Questions) -> str:
-    code, name = code_of(layer, state), questions.titles[layer][state]
-    return quoted(name) if name == code or name.endswith(f" ({code})") else f"{quoted(name)} ({code})"

@@ -7,6 +7,7 @@ import sys
 from typing import NamedTuple
 
 from graphchef.data.encoding import Encoding, Relation
+from graphchef.data.graphs import Task
 from graphchef.recipe.conditions import Among, Within
 from graphchef.recipe.text import amount, either, exactly, printable
 
@@ -27,6 +28,12 @@ class Quality(NamedTuple):
 
     def added_to(self, name: str) -> str:
         return f"{self.before}{name}{self.after}" if name else self.alone
+
+
+def nouns_of(encoding: Encoding, task: Task) -> tuple[str, str]:
+    """What a node and an instance are called."""
+    kinds = {each.name for each in encoding.features if each.kind == "categorical"}
+    return ("atom", "molecule") if task == "graph" and kinds & set(ATOM_FEATURES) else ("node", task)
 
 
 def trailing(text: str) -> Quality:

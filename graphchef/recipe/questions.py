@@ -22,15 +22,14 @@ from graphchef.recipe.conditions import (
 )
 from graphchef.recipe.definitions import given_states
 from graphchef.recipe.names import code_of, state_names
-from graphchef.recipe.qualities import ATOM_FEATURES
+from graphchef.recipe.qualities import nouns_of
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.tests import Count, FeatureAtMost, Test
 from graphchef.recipe.text import amount, either, exactly, printable, quoted, term
-from graphchef.recipe.tree import Decision, Tree
 
 ALWAYS, NEVER = "always", "never"
 DIRECTIONS = {None: "", "in": "incoming ", "out": "outgoing "}
-VERBS = ("has ", "the graph has ")
+VERBS = ("has ", "the graph has ", "the molecule has ")
 LONGEST_LIST = 44  # characters in a list of states; in a longer one, approximate names give way to codes
 
 
@@ -42,18 +41,29 @@ class Questions:
         self.names = state_names(recipe)
         self.titles = state_names(recipe, glossed=True)
         self.given = given_states(recipe)
-        kinds = [each.name for each in self.encoding.features if each.kind == "categorical"]
-        self.node = "atom" if recipe.task == "graph" and set(kinds) & set(ATOM_FEATURES) else "node"
+        self.node, self.instance = nouns_of(recipe.encoding, recipe.task)
 
     def phrase(self, test: Test) -> str:
         return self.condition(condition_of(test, True, self.given))
 
-    def branches(self, decision: Decision) -> tuple[str, Tree, Tree]:
-        """A phrase with its yes and no branches, turned round where "no" would be a double negative."""
-        test = decision.test
+    def positively(self, test: Test) -> tuple[str, bool]:
+        """A phrase, and the answer that it stands for: "no" where "yes" would make a double negative."""
         if isinstance(test, FeatureAtMost) and self._flag(condition_of(test, True, self.given)) is False:
-            return self.condition(condition_of(test, False, self.given)), decision.no, decision.yes
-        return self.phrase(test), decision.yes, decision.no
+            return self.condition(condition_of(test, False, self.given)), False
+        return self.phrase(test), True
+
+    def mention(self, layer: int, state: int, name: str) -> str:
+        """A state within a sentence, by its name or its code."""
+        return quoted(name)
+
+    def title(self, layer: int, state: int) -> str:
+        """A state on its own, as in a leaf."""
+        return self.titles[layer][state]
+
+    def label(self, layer: int, state: int) -> str:
+        """A state with its code, as before its definition."""
+        code, name = code_of(layer, state), self.titles[layer][state]
+        return quoted(name) + f" ({code})" * (name != code and not name.endswith(f" ({code})"))
 
     def all_of(self, conditions: Sequence[Condition]) -> str:
         """Joined by "and", with a repeated "has" left out."""
@@ -103,10 +113,11 @@ class Questions:
                 return f"{term(name)} is {'' if inside else 'not '}{choice}" if listed else NEVER
 
     def states(self, layer: int, states: frozenset[int], *, bracket: bool = True) -> str:
-        names = {code_of(layer, state): self.names[layer][state] for state in sorted(states)}
-        is_long = len(names) > 1 and sum(len(name) + 4 for name in names.values()) > LONGEST_LIST
+        names = [(state, code_of(layer, state), self.names[layer][state]) for state in sorted(states)]
+        is_long = len(names) > 1 and sum(len(name) + 4 for *_, name in names) > LONGEST_LIST
         *others, last = (
-            code if is_long and name.endswith(f"({code})") else quoted(name) for code, name in names.items()
+            self.mention(layer, state, code if is_long and name.endswith(f"({code})") else name)
+            for state, code, name in names
         )
         listed = f"{', '.join(others)} or {last}" if others else last
         return f"({listed})" if others and bracket else listed
@@ -116,7 +127,7 @@ class Questions:
             way = f"{count.relation.direction}-" if count.relation.direction else ""
             return f"has {way}degree {amount(low, high).removeprefix('exactly ') if high else 0}"
         is_one = (low if math.isinf(high) else high) == 1
-        return f"{_has(count)} {amount(low, high)} {self.counted(count, plural=not is_one)}"
+        return f"{self._has(count)} {amount(low, high)} {self.counted(count, plural=not is_one)}"
 
     def counted(self, count: Count, plural: bool = True) -> str:
         """Such as "incoming O neighbours (bond: double)"."""
@@ -128,6 +139,9 @@ class Questions:
 
     def is_total(self, count: Count) -> bool:
         return count.states >= self.given[count.layer]
+
+    def _has(self, count: Count) -> str:
+        return f"the {self.instance} has" if count.scope == "graph" else "has"
 
     def _compared(self, compared: Compared) -> str:
         count, other, holds = compared.count, compared.other, compared.holds
@@ -149,7 +163,7 @@ class Questions:
             map(self.is_total, (count, other))
         )
         first = self.states(count.layer, count.states) if is_alike else self.counted(count)
-        return f"{_has(count)} {more} {first} {than} {self.counted(other)}"
+        return f"{self._has(count)} {more} {first} {than} {self.counted(other)}"
 
     def _flag(self, condition: Condition) -> bool | None:
         """Whether a boolean feature must be true or false; None for any other condition."""
@@ -183,7 +197,3 @@ def _reverse(condition: Condition) -> Compared | None:
         count, other = condition.count, condition.other
         return None if "self" in (count.scope, other.scope) else Compared(other, count, False)
     return None
-
-
-def _has(count: Count) -> str:
-    return "the graph has" if count.scope == "graph" else "has"

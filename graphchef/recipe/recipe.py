@@ -167,5 +167,10 @@ class Recipe:
 
         return describe(self)
 
+    def _repr_html_(self) -> str:
+        from graphchef.report.notebook import recipe_html
+
+        return recipe_html(self)
+
     def __repr__(self) -> str:
         return f"Recipe({self.name!r}, task={self.task!r}, layers={self.depth}, decisions={self.decisions})"

@@ -39,12 +39,12 @@ def renamed(recipe: Recipe, names: Mapping[str, str | None], level: int | None =
         raise GraphChefError(f"Two states would be called {twice[0]!r}. Give each a name of its own.")
 
     meanings: dict[Hashable, int] = {}
-    by_meaning = {meaning: changes[at] for at, meaning in _meanings(recipe, meanings) if at in changes}
+    by_meaning = {meaning: changes[at] for at, meaning in meanings_of(recipe, meanings) if at in changes}
 
     def carried(other: Recipe) -> tuple[Layer, ...]:
         if other.layers == recipe.layers:
             return layers
-        found = _meanings(other, meanings)
+        found = meanings_of(other, meanings)
         return _with_names(other.layers, {at: by_meaning[each] for at, each in found if each in by_meaning})
 
     levels = (replace(each, layers=carried(whole.level(n))) for n, each in enumerate(whole.levels))
@@ -66,7 +66,7 @@ def _with_names(layers: tuple[Layer, ...], names: Mapping[Place, str | None]) ->
     )
 
 
-def _meanings(recipe: Recipe, numbers: dict[Hashable, int]) -> Iterator[tuple[Place, int]]:
+def meanings_of(recipe: Recipe, numbers: dict[Hashable, int]) -> Iterator[tuple[Place, int]]:
     """A number for each state, equal for those whose definitions are, down to the features."""
     known: dict[Place, int] = {}
 

@@ -92,9 +92,12 @@ class Run:
             return self.graphs.readout
         if count.scope == "self":
             return None
-        if count.relation not in self._adjacencies:
-            self._adjacencies[count.relation] = self.encoding.adjacency(self.graphs, count.relation)
-        return self._adjacencies[count.relation]
+        return self.adjacency(count.relation)
+
+    def adjacency(self, relation: Relation) -> Sparse:
+        if relation not in self._adjacencies:
+            self._adjacencies[relation] = self.encoding.adjacency(self.graphs, relation)
+        return self._adjacencies[relation]
 
     def marked(self, count: Count) -> Array:
         """Per node, 1 if it is in one of the count's states."""

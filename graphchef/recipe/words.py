@@ -20,13 +20,14 @@ def describe(recipe: Recipe, *, trees: bool = True) -> str:
     lines = [f"{title_of(recipe)}: {size_of(recipe)}  [counts from the training data]"]
     if note := weights_note(recipe):
         lines.append(note)
-    for section in sections(recipe):
+    questions = Questions(recipe)
+    for section in sections(recipe, questions):
         if trees or section.states:
             lines += ["", f"{section.title}: {section.purpose}"]
         if trees:
             lines += [*_lines(section.root), *["  States"] * bool(section.states)]
         lines += _entry_lines(section.states, "    " if trees else "  ")
-    for name, entries in rule_entries(recipe, Questions(recipe)).items():
+    for name, entries in rule_entries(recipe, questions).items():
         lines += ["", f"Rules for {name}", *(_entry_lines(entries, "  ") if entries else ["  none"])]
     return "\n".join(lines)
 
@@ -41,7 +42,7 @@ def state_name(recipe: Recipe, layer: int, state: int) -> str:
 
 
 def _entry_lines(entries: Sequence[Entry], indent: str) -> Iterator[str]:
-    for label, parts, detail, lead in entries:
+    for _, label, parts, detail, lead in entries:
         if len(parts) == 1:
             yield f"{indent}{label}: {parts[0]}  [{detail}]"
         else:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -19,15 +18,19 @@ from graphchef.report.neighbourhoods import draw_neighbourhood
 from graphchef.report.typesetting import PIXELS_PER_POINT, compile_template
 
 FORMATS: dict[str, Literal["png", "svg", "pdf"]] = {".png": "png", ".svg": "svg", ".pdf": "pdf"}
-ROOM = (520, 520)  # points
+WIDTH, ROOM = 560, (520, 520)  # points, of the page and for the drawing
 
 
 def draw_explanation(found: Explanation, path: str | os.PathLike[str]) -> None:
     if (kind := FORMATS.get(Path(path).suffix.lower())) is None:
         raise GraphChefError(printable(f"Cannot draw to {path}. End the name in .png, .svg or .pdf."))
+    write_atomically(path, picture_of(found, kind))
+
+
+def picture_of(found: Explanation, kind: Literal["png", "svg", "pdf"]) -> bytes:
     graphs, scores = found.workings.field.graphs, found.workings.node_scores
     top, notes = float(np.abs(scores).max(initial=0)) or 1.0, list[str]()
-    drawing = draw_molecule(graphs, scores / top) if find_spec("rdkit") else None
+    drawing = draw_molecule(graphs, scores / top)
     if drawing is None:
         drawing, notes = draw_neighbourhood(
             graphs, scores, found.workings.edge_scores, found.workings.recipe.encoding
@@ -44,5 +47,6 @@ def draw_explanation(found: Explanation, path: str | os.PathLike[str]) -> None:
             f"for {term(found.for_class)} ({top:+.2g})",
         ],
         "notes": notes,
+        "page": WIDTH,
     }
-    write_atomically(path, compile_template("explanation.typ", data, kind, PIXELS_PER_POINT))
+    return compile_template("explanation.typ", data, kind, PIXELS_PER_POINT)

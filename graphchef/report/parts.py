@@ -8,6 +8,7 @@ from dataclasses import replace
 from graphchef.recipe.outline import Point
 
 Fits = Callable[[Point], bool]
+POINTER = "see part "
 
 
 def parts_of(root: Point, fits: Fits) -> list[Point]:
@@ -25,11 +26,16 @@ def parts_of(root: Point, fits: Fits) -> list[Point]:
 
     def linked(point: Point) -> Point:
         if point in cut_off:
-            return replace(point, text=f"see part {number(cut_off[point])}")
+            return replace(point, text=f"{POINTER}{number(cut_off[point])}")
         return replace(point, branches=tuple(map(linked, point.branches)))
 
     number(_trimmed(root, fits, cut_off))
     return parts
+
+
+def part_meant(point: Point) -> int | None:
+    """The number of the part that a pointer leads to."""
+    return None if point.branches or point.leaf is not None else int(point.text.removeprefix(POINTER))
 
 
 def _trimmed(point: Point, fits: Fits, cut_off: dict[Point, Point]) -> Point:
@@ -38,7 +44,7 @@ def _trimmed(point: Point, fits: Fits, cut_off: dict[Point, Point]) -> Point:
     for side in sorted(range(len(branches)), key=lambda side: -_size(branches[side])):
         if not branches[side].branches or fits(replace(point, branches=tuple(branches))):
             break
-        pointer = Point("see part 00", branches[side].detail)
+        pointer = Point(f"{POINTER}00", branches[side].detail)
         cut_off[pointer], branches[side] = branches[side], pointer
     return replace(point, branches=tuple(branches))
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 from typing import Any
 
-from graphchef.recipe.recipe import Recipe
 from graphchef.workflow.metrics import Metrics
 
 STAGES = ("dish", "distilled", "pruned", "refined")
@@ -64,15 +63,6 @@ def stage_table(reports: Mapping[str, StageReport]) -> Rows:
         )
         on_test = (getattr(report.test, key, None) for key in others)
         rows.append([stage, figure(report.decisions, 0), *map(figure, (*accuracies, *on_test))])
-    return rows
-
-
-def level_table(recipe: Recipe) -> Rows:
-    """No test accuracy: a level that is picked by it could no longer be judged by it."""
-    rows = [["level", "decisions", "train", "validation"]]
-    for number, level in enumerate(recipe.levels):
-        accuracies = map(figure, (level.training_accuracy, level.validation_accuracy))
-        rows.append([str(number), str(recipe.level(number).decisions), *accuracies])
     return rows
 
 

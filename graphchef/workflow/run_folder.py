@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from graphchef.data.graphs import Graphs
+from graphchef.data.loading import load
 from graphchef.data.split_files import CSV_FILE, split_csv
 from graphchef.data.splits import PARTS, Split
 from graphchef.errors import GraphChefError, warn
@@ -30,7 +31,8 @@ from graphchef.settings import Settings
 from graphchef.workflow.reports import STAGES, StageReport
 
 FORMAT, VERSION = "graphchef-run", 1
-SETTINGS_FILE, SPLIT_FILE, REPORT_FILE, PDF_FILE = "settings.json", "split.json", "report.json", "recipe.pdf"
+SETTINGS_FILE, SPLIT_FILE, REPORT_FILE = "settings.json", "split.json", "report.json"
+DOCUMENTS = ("recipe.pdf", "recipe.html")
 STAGE_FILES = {
     "dish": "dish.safetensors",
     "distilled": "distilled.json",
@@ -59,7 +61,7 @@ class RunFolder:
 
     def check_free(self, force: bool) -> None:
         """Refuse to start a new run where that would overwrite something without leave."""
-        names = [RECIPE_FILE, PDF_FILE, *STAGE_FILES.values()]
+        names = [RECIPE_FILE, *DOCUMENTS, *STAGE_FILES.values()]
         if not self.is_run():  # these alone, from a run that died as it began, are worth nothing
             names += [SETTINGS_FILE, SPLIT_FILE, CSV_FILE, REPORT_FILE]
         if self.path.exists() and not self.path.is_dir():
@@ -76,7 +78,15 @@ class RunFolder:
 
     def holds(self, name: str) -> bool:
         """Whether a file of this name here belongs to a run."""
-        own = (RECIPE_FILE, PDF_FILE, SETTINGS_FILE, SPLIT_FILE, CSV_FILE, REPORT_FILE, *STAGE_FILES.values())
+        own = (
+            RECIPE_FILE,
+            *DOCUMENTS,
+            SETTINGS_FILE,
+            SPLIT_FILE,
+            CSV_FILE,
+            REPORT_FILE,
+            *STAGE_FILES.values(),
+        )
         return name in own and self.is_run()
 
     def require(self, stage: str) -> None:
@@ -132,7 +142,7 @@ class RunFolder:
     def _drop(self, stage: str) -> None:
         """Remove `stage` and the stages that were made from it, the latest first."""
         later = [STAGE_FILES[each] for each in reversed(STAGES[STAGES.index(stage) :])]
-        for name in (PDF_FILE, *later):
+        for name in (*DOCUMENTS, *later):
             (self.path / name).unlink(missing_ok=True)
 
     def finish(self, stage: str, report: StageReport, save: Callable[[Path], None]) -> None:
@@ -210,6 +220,21 @@ class RunFolder:
                 f"{self.path} is a run of format version {newer}, and this graphchef reads up to version "
                 f"{VERSION}. Upgrade graphchef."
             ) from None
+
+    def data(self, source: Source | None = None) -> Graphs:
+        """What the run was trained on, from where it was then or from where `source` says."""
+        source = source or self.settings()[0]
+        if Path(source.data).is_absolute() and not Path(source.data).exists():
+            raise GraphChefError(
+                f"The run's data is no longer at {source.data}. Say where it is with --data."
+            )
+        graphs = load(source.data, **source.options)
+        if fingerprint(graphs) != source.fingerprint:
+            raise GraphChefError(
+                f"{source.data} is not the data that {self.path} was trained on. "
+                "Give that with --data, or train again."
+            )
+        return graphs
 
     def split(self) -> Split:
         return self._read(SPLIT_FILE, lambda found: Split(*(found[part] for part in PARTS)))

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphchef import progress
 from graphchef.data.graphs import Graphs
-from graphchef.data.loading import load, locate
-from graphchef.errors import GraphChefError
+from graphchef.data.loading import locate
 from graphchef.examples import Model
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.text import counted
-from graphchef.report.render import render
 from graphchef.settings import Settings
 from graphchef.workflow.pipeline import Pipeline, warn_of_unused_classes
-from graphchef.workflow.reports import stage_table
-from graphchef.workflow.run_folder import PDF_FILE, RunFolder, Source, fingerprint
+from graphchef.workflow.rendering import render_run
+from graphchef.workflow.run_folder import DOCUMENTS, RunFolder, Source, fingerprint
 
 if TYPE_CHECKING:
     from graphchef.dish.dish import Dish
@@ -42,7 +39,9 @@ def start_run(run: RunFolder, source: Source, pipeline: Pipeline, *, force: bool
         if not cook:
             return
         recipe = _prune(run, source, pipeline, _distill(run, source, pipeline, dish))
-        _deliver(run, _refine(run, source, pipeline, recipe) if pipeline.settings.refine else recipe)
+        _deliver(
+            run, pipeline, _refine(run, source, pipeline, recipe) if pipeline.settings.refine else recipe
+        )
 
 
 def distill_run(run: RunFolder, data: str | None, **choices: Any) -> None:
@@ -58,7 +57,8 @@ def prune_run(run: RunFolder, data: str | None, **choices: Any) -> None:
     run.require("distilled")
     with run.locked():
         distilled = Recipe.load(run.file_of("distilled"))
-        _deliver(run, _prune(run, *_resume(run, data, choices, distilled), distilled))
+        source, pipeline = _resume(run, data, choices, distilled)
+        _deliver(run, pipeline, _prune(run, source, pipeline, distilled))
 
 
 def refine_run(run: RunFolder, data: str | None, **choices: Any) -> None:
@@ -71,7 +71,7 @@ def refine_run(run: RunFolder, data: str | None, **choices: Any) -> None:
             pipeline.settings = replace(
                 pipeline.settings, effort=fresh.effort, max_decisions=fresh.max_decisions
             )
-        _deliver(run, _refine(run, source, pipeline, pruned))
+        _deliver(run, pipeline, _refine(run, source, pipeline, pruned))
 
 
 def _distill(run: RunFolder, source: Source, pipeline: Pipeline, dish: Dish) -> Recipe:
@@ -89,9 +89,10 @@ def _refine(run: RunFolder, source: Source, pipeline: Pipeline, pruned: Recipe) 
     return _store(run, source, pipeline, "refined", pipeline.refine(pruned))
 
 
-def _deliver(run: RunFolder, recipe: Recipe) -> None:
+def _deliver(run: RunFolder, pipeline: Pipeline, recipe: Recipe) -> None:
     warn_of_unused_classes(recipe)
-    render(recipe, run.path / PDF_FILE, scores=stage_table(run.reports()))
+    with progress.bar("Rendering"):
+        render_run(run, recipe, [run.path / name for name in DOCUMENTS], pipeline.graphs)
 
 
 def _store(run: RunFolder, source: Source, pipeline: Pipeline, stage: str, recipe: Recipe) -> Recipe:
@@ -112,13 +113,5 @@ def _resume(
     }
     source = replace(source, options=source.options | moved)
     settings = replace(settings, **{name: value for name, value in choices.items() if value is not None})
-    if data is None and Path(source.data).is_absolute() and not Path(source.data).exists():
-        raise GraphChefError(f"The run's data is no longer at {source.data}. Say where it is with --data.")
-    graphs = load(data or source.data, **source.options)
-    if fingerprint(graphs) != source.fingerprint:
-        raise GraphChefError(
-            f"{data or source.data} is not the data that {run.path} was trained on. "
-            "Give that with --data, or train again."
-        )
-    source = replace(source, data=locate(data or source.data))
-    return source, Pipeline(graphs, run.split(), settings, model)
+    graphs = run.data(source := replace(source, data=data or source.data))
+    return replace(source, data=locate(source.data)), Pipeline(graphs, run.split(), settings, model)

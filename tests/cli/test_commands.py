@@ -29,7 +29,10 @@ def test_cook_prints_the_recipe_and_its_true_test_accuracy(command, tmp_path):
     assert out.startswith(str(recipe))
     assert f"Test accuracy {accuracy} on 12 " in out
     assert [line.split()[0] for line in out.splitlines()[-5:-2]] == ["dish", "distilled", "pruned"]
-    assert accuracy in PdfReader(tmp_path / "run/recipe.pdf").pages[0].extract_text()
+    assert (
+        f"{(recipe.predict(graphs) == graphs.y).mean():.1%}"
+        in PdfReader(tmp_path / "run/recipe.pdf").pages[0].extract_text()
+    )
     assert "Read chains: 120 graphs" in err
 
 
@@ -168,3 +171,22 @@ def test_light_commands_import_nothing_heavy(name, cooked, data):
     imported = {line.split("|")[-1].strip().split(".")[0] for line in run.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"torch", "torch_geometric", "sklearn", "shap", "numba", "matplotlib"}
+
+
+def test_a_run_renders_with_its_own_data_or_without_any(command, refusal, run, data, tmp_path):
+    def rendered(*arguments):
+        result = command("render", *arguments, "-o", tmp_path / "r.md")
+        assert result.status == 0
+        text = (tmp_path / "r.md").read_text("utf-8")
+        return "Signs" in text, "test accuracy" in text, "no examples" in result.err
+
+    assert rendered(run) == (True, True, False)
+    assert rendered(run, "--no-examples") == (False, True, False)
+    assert rendered(run / "recipe.json") == (False, False, False)
+    assert rendered(run / "recipe.json", "--data", data) == (True, False, False)
+    settings = json.loads((run / "settings.json").read_text())
+    settings["source"]["data"] = str(tmp_path / "gone")
+    (run / "settings.json").write_text(json.dumps(settings))
+    assert rendered(run) == (False, True, True)
+    assert rendered(run, "--data", data) == (True, True, False)
+    assert "need --data" in refusal("render", run, "-o", tmp_path / "r.md", "--target", "y")

@@ -9,6 +9,7 @@ from matplotlib.image import imread
 from pypdf import PdfReader
 
 import graphchef
+from documents import text_in
 from graphchef.data.encoding import Encoding
 from graphchef.recipe.recipe import Layer, Recipe
 from graphchef.recipe.tests import Count, CountAtLeast, FeatureIn
@@ -55,8 +56,8 @@ def test_the_text_goes_from_the_rule_down_to_the_features(command, molecules):
     assert out.splitlines() == [
         "Molecule nitromethane is toxic",
         "",
-        "By rule 1 (in training: 10 graphs, 90% right):",
-        "  the graph has 1 'nitro N' atom (1), and the rule needs at least 1",
+        "By rule 1 (in training: 10 molecules, 90% right):",
+        "  the molecule has 1 'nitro N' atom (1), and the rule needs at least 1",
         "",
         "Why the states are so:",
         "  atom 1 is 'nitro N': has at least 2 O neighbours  [2 (2, 3)]",
@@ -146,7 +147,8 @@ def test_renaming_is_saved_in_the_run_and_keeps_its_scores(command, refusal, run
     assert command("rename", run, "1a", "-N by O").status == 0
     out = command("show", run, "--no-trees").out
     assert ("N by O" in out, "Test accuracy" in out, "├" in out) == (True, True, False)
-    assert "N by O" in words_in(run / "recipe.pdf")
+    assert "NbyO" in text_in(run / "recipe.pdf")
+    assert "N by O" in (run / "recipe.html").read_text("utf-8")
     assert "a new name after each state" in refusal("rename", run, "1a")
     assert "part of its run" in refusal("explain", run, data, "--index", 0, "-o", run / "recipe.pdf")
     assert "recipe-edited-1.json" in command("prune", run).err

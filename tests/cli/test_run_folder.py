@@ -47,7 +47,7 @@ def test_the_old_run_outlives_a_forced_one_that_fails(command, run, data, monkey
 
 def test_running_a_stage_again_drops_what_was_made_from_it(command, run):
     assert command("distill", run).status == 0
-    assert not {"pruned.json", "refined.json", "recipe.pdf"} & set(contents(run))
+    assert not {"pruned.json", "refined.json", "recipe.pdf", "recipe.html"} & set(contents(run))
     assert contents(run)["recipe.json"] == contents(run)["distilled.json"]
     assert list(RunFolder(run).reports()) == ["dish", "distilled"]
 
@@ -68,6 +68,7 @@ def interrupting_after(renames):
 
 
 def test_an_interruption_at_any_write_leaves_a_run_that_can_be_finished(command, data, tmp_path, monkeypatch):
+    monkeypatch.setattr("graphchef.workflow.rendering.content_of", lambda *_: "quicker than drawing")
     assert command("cook", data, "-o", tmp_path / "whole", *COOK).status == 0
     for stop in itertools.count():
         run = tmp_path / str(stop)
@@ -115,7 +116,7 @@ def test_ctrl_c_while_refining_delivers_a_recipe(command, run, data, monkeypatch
     monkeypatch.setattr(Search, "anneal", interrupt)
     status, out, err = command("refine", run)
     assert (status, "Refinement was interrupted" in err, "Test accuracy 1.000" in out) == (0, True, True)
-    assert {"refined.json", "recipe.pdf"} <= set(contents(run))
+    assert {"refined.json", "recipe.pdf", "recipe.html"} <= set(contents(run))
     assert command("evaluate", data, *QUICK).status == 130
 
 

@@ -389,7 +389,7 @@ def test_the_documented_example_loads_and_prints_as_documented():
 def test_reading_and_printing_import_nothing_heavy(tmp_path):
     write_recipe(RECIPE, tmp_path / "r.json")
     script = (
-        "import sys, graphchef.report.render; from graphchef.recipe.reading import read_recipe;"
+        "import sys, graphchef.workflow.rendering; from graphchef.recipe.reading import read_recipe;"
         "str(read_recipe(sys.argv[1])); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", script, tmp_path / "r.json"], text=True).split()

@@ -78,13 +78,13 @@ PHRASES = {
     "has in-degree at least 1": CountAtLeast(around(0, 1, 2, relation=Relation("in")), 1),
     "has at least 2 incoming A neighbours (bond: double)": CountAtLeast(around(0, relation=DOUBLE_IN), 2),
     "is A or Z": CountAtLeast(own(0, 2), 1),
-    "the graph has at least 3 B atoms": CountAtLeast(pooled(1), 3),
-    "the graph has at least 1,000 atoms": CountAtLeast(pooled(0, 1, 2, 3), 1000),
+    "the molecule has at least 3 B atoms": CountAtLeast(pooled(1), 3),
+    "the molecule has at least 1,000 atoms": CountAtLeast(pooled(0, 1, 2, 3), 1000),
     "has more A than B neighbours": CountExceeds(around(0), around(1)),
     "has more incoming A neighbours (bond: double) than outgoing neighbours (bond: single)": CountExceeds(
         around(0, relation=DOUBLE_IN), around(0, 1, 2, relation=SINGLE_OUT)
     ),
-    "the graph has more A than O atoms": CountExceeds(pooled(0), pooled(0, layer=0)),
+    "the molecule has more A than O atoms": CountExceeds(pooled(0), pooled(0, layer=0)),
     "never": CountAtLeast(around(3), 1),
     "always": CountAtLeast(around(0), 0),
 }
@@ -121,16 +121,16 @@ def test_a_whole_recipe():
         "    'O with at most 1 O' (1b): is O and has at most 1 O neighbour  [2 atoms]",
         "    'other (1c)': otherwise  [1,000 atoms]",
         "",
-        "Decoder: the graph's class",
-        "  the graph has at least 1 'with at least 2 O' atom?  [1,005 graphs]",
-        "  ├ yes → rule 1: toxic  [1,000 graphs, >99% right]",
-        "  └ no → rule 2: safe  [5 graphs, 60% right]",
+        "Decoder: the molecule's class",
+        "  the molecule has at least 1 'with at least 2 O' atom?  [1,005 molecules]",
+        "  ├ yes → rule 1: toxic  [1,000 molecules, >99% right]",
+        "  └ no → rule 2: safe  [5 molecules, 60% right]",
         "",
         "Rules for safe",
-        "  rule 2: the graph has no 'with at least 2 O' atoms  [5 graphs, 60% right]",
+        "  rule 2: the molecule has no 'with at least 2 O' atoms  [5 molecules, 60% right]",
         "",
         "Rules for toxic",
-        "  rule 1: the graph has at least 1 'with at least 2 O' atom  [1,000 graphs, >99% right]",
+        "  rule 1: the molecule has at least 1 'with at least 2 O' atom  [1,000 molecules, >99% right]",
     ]
 
 
@@ -156,7 +156,7 @@ def test_bounds_on_the_degree_are_merged():
         "'degree 5-45' (1b): has degree 5 to 45  ",
         "'degree 4' (1c): has degree 4  ",
         "terminal (1e): otherwise, that is, has degree at most 1  ",
-        "the graph has at least 1 hub atom",
+        "the molecule has at least 1 hub atom",
     ):
         assert line in text
 
@@ -178,12 +178,12 @@ def test_a_condition_that_changes_nothing_is_left_out():
 def test_weights_are_explained_and_decide_the_class_shown():
     lines = describe(replace(RECIPE, class_weights=(1.0, 2.0))).splitlines()
     assert "safe 1, toxic 2" in lines[1]
-    assert "  └ no → rule 2: toxic  [5 graphs, 40% right]" in lines
+    assert "  └ no → rule 2: toxic  [5 molecules, 40% right]" in lines
     assert lines[lines.index("Rules for safe") + 1] == "  none"
 
 
 def test_a_rule_that_nothing_reaches_claims_no_share():
-    assert describe(replace(RECIPE, decoder=ClassLeaf((1, 3), 0))).endswith("rule 1: always  [no graphs]")
+    assert describe(replace(RECIPE, decoder=ClassLeaf((1, 3), 0))).endswith("rule 1: always  [no molecules]")
 
 
 def test_without_features_there_is_no_encoder_to_show_and_a_count_is_the_degree():

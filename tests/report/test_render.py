@@ -1,3 +1,4 @@
+import html
 import re
 import subprocess
 import sys
@@ -12,43 +13,22 @@ import pytest
 from matplotlib.image import imread
 from pypdf import PdfReader
 
-from graphchef.data.encoding import Encoding, Feature
+from documents import AWKWARD, MARKDOWN, chain_recipe, recipe_of, squeezed, text_in
+from graphchef import Split, render
 from graphchef.errors import GraphChefError, GraphChefWarning
 from graphchef.recipe.outline import Point
-from graphchef.recipe.recipe import Layer, Recipe
-from graphchef.recipe.tests import Count, CountAtLeast, FeatureIn
-from graphchef.recipe.tree import MAX_DEPTH, ClassLeaf, Decision, StateLeaf
+from graphchef.recipe.tests import Count, CountAtLeast
+from graphchef.recipe.tree import MAX_DEPTH, ClassLeaf, Decision
+from graphchef.report.drawing import draw
 from graphchef.report.fonts import width_of
+from graphchef.report.palette import FILLS
 from graphchef.report.parts import parts_of
-from graphchef.report.render import render
+from graphchef.report.trees import recipe_dot
+from graphchef.report.wording import Wording, spans
+from planted import chains
 from randomised import random_graphs, random_recipe
 
 pytestmark = pytest.mark.filterwarnings("error::graphchef.errors.GraphChefWarning")
-
-AWKWARD = [
-    "<b>&amp;</b>",
-    'say "no"',
-    "\\N\\l\\",
-    "$x$ #let *a*",
-    "</script>",
-    "Жук Ωé",
-    "a--b // c",
-    "{a|b}",
-]
-
-
-def recipe_of(name="molecules", category="O", label="toxic", decoder=None):
-    encoder = Decision(FeatureIn("atom", frozenset({category})), StateLeaf(0, 30), StateLeaf(1, 1200))
-    test = CountAtLeast(Count("graph", 0, frozenset({0})), 2)
-    return Recipe(
-        task="graph",
-        classes=("safe", label),
-        class_weights=(1.0, 1.0),
-        encoding=Encoding((Feature("atom", "categorical", ("C", category)),)),
-        layers=(Layer(encoder, (None, None)),),
-        decoder=decoder or Decision(test, ClassLeaf((1, 9), 10), ClassLeaf((40, 0), 40)),
-        name=name,
-    )
 
 
 def grown(decisions, yes_share, numbers):
@@ -60,47 +40,57 @@ def grown(decisions, yes_share, numbers):
     return Decision(test, grown(yes, yes_share, numbers), grown(decisions - 1 - yes, yes_share, numbers))
 
 
-def text_in(path):
-    """What a reader of the file sees, without white space, which line breaks change."""
-    if path.suffix == ".pdf":
-        return squeezed("".join(page.extract_text() for page in PdfReader(path).pages))
-    svg = path.read_bytes()
-    if path.suffix == ".dot":
-        svg = pygraphviz.AGraph(string=svg.decode()).draw(format="svg", prog="dot")
-    return squeezed("".join(element.text for element in ElementTree.fromstring(svg).findall(".//{*}text")))
-
-
-def squeezed(text):
-    return "".join(text.split())
-
-
-def test_the_pdf_is_text_and_vectors_with_the_scores_on_page_one(tmp_path):
-    render(recipe_of(), tmp_path / "r.pdf", scores=[["stage", "accuracy"], ["pruned", "0.812"], ["#short"]])
-    (page,) = PdfReader(tmp_path / "r.pdf").pages
-    assert not page.images
+def test_a_recipe_alone_is_text_and_vectors_with_its_rules_on_page_one(tmp_path):
+    render(recipe_of(), tmp_path / "r.pdf")
+    first, *others = PdfReader(tmp_path / "r.pdf").pages
+    assert not any(page.images for page in (first, *others))
     for expected in (
-        "Recipe for molecules Graph classification, 0 layers, 2 decisions",
-        "stage accuracy pruned 0.812 #short",
-        "atom is O? 1,230 atoms",
-        "the graph has at least 2 O atoms? 50 graphs",
-        "rule 1: toxic 10 graphs, 90% right",
-        "O (0a) atom is O 30 atoms",
-        "Rules for safe rule 2 the graph has at most 1 O atom 40 graphs, 100% right",
+        "Recipe for molecules Classifies a molecule as safe or toxic",
+        "98.0% 82.0% 2 2 0 training accuracy majority rate decisions rules layers No test data",
+        "toxic if the molecule has at least 2 O atoms 10 molecules 90% right",
+        "O (0a) atom is O",
     ):
-        assert squeezed(expected) in squeezed(page.extract_text())
+        assert squeezed(expected) in squeezed(first.extract_text())
+    for expected in (
+        "atom is O? 1,230 atoms",
+        "rule 1: toxic 10 molecules, 90% right",
+        "Rules for safe rule 2 the molecule has at most 1 O atom 40 molecules, 100% right",
+    ):
+        assert squeezed(expected) in squeezed("".join(page.extract_text() for page in others))
+    assert "examples" not in text_in(tmp_path / "r.pdf")
+
+
+def test_page_one_has_the_scores_on_the_test_part(tmp_path):
+    graphs, split = chains(noise=0.3), Split(np.arange(60), np.arange(60, 80), np.arange(80, 120))
+    render(chain_recipe(), tmp_path / "r.pdf", data=graphs, split=split)
+    truth = graphs.y[80:]
+    figures = (chain_recipe().predict(graphs[80:]) == truth).mean(), max(Counter(truth).values()) / 40
+    assert figures[0] < 1
+    text = squeezed(PdfReader(tmp_path / "r.pdf").pages[0].extract_text())
+    assert "{:.1%}{:.1%}".format(*figures) in text
+    assert "testaccuracymajorityrate" in text
+    assert "40held-outmolecules" in text
+
+
+def test_data_without_a_split_is_not_called_test_data(tmp_path):
+    render(chain_recipe(), tmp_path / "r.md", data=chains())
+    assert "testaccuracy" not in text_in(tmp_path / "r.md")
+    assert "120moleculesofchains" in text_in(tmp_path / "r.md")
+    with pytest.raises(GraphChefError, match="needs the data"):
+        render(chain_recipe(), tmp_path / "r.md", split=Split([0], [1]))
 
 
 def test_the_dot_file_leads_each_answer_to_its_own_branch(tmp_path):
     render(recipe_of(), tmp_path / "r.dot")
     graph = pygraphviz.AGraph(str(tmp_path / "r.dot"))
-    links = {
-        (edge[0].attr["label"].split()[0], edge.attr["label"], edge[1].attr["label"].split("\\n")[0])
-        for edge in graph.edges()
-        if edge.attr["label"]
-    }
+
+    def start(node):
+        return re.search(r">([^<]+)</font>", node.attr["label"])[1]
+
+    links = {(start(e[0]).split()[0], e.attr["label"], start(e[1])) for e in graph.edges() if e.attr["label"]}
     assert links == {
-        ("atom", "yes", "O"),
-        ("atom", "no", "non-O"),
+        ("atom", "yes", "O (0a)"),
+        ("atom", "no", "non-O (0b)"),
         ("the", "yes", "rule 1: toxic"),
         ("the", "no", "rule 2: safe"),
     }
@@ -113,7 +103,7 @@ def test_the_png_is_a_picture_on_white(tmp_path):
     assert 0.5 < (pixels == 1).all(axis=2).mean() < 0.98
 
 
-@pytest.mark.parametrize("suffix", [".pdf", ".svg", ".dot"])
+@pytest.mark.parametrize("suffix", [".pdf", ".svg", ".dot", ".md"])
 @pytest.mark.parametrize(
     ("name", "seen"),
     [
@@ -125,11 +115,32 @@ def test_the_png_is_a_picture_on_white(tmp_path):
 )
 def test_users_text_stays_text(name, seen, suffix, tmp_path):
     path = tmp_path / f"r{suffix}"
-    render(recipe_of(name, name, name), path, scores=[["score"], [name]])
+    render(recipe_of(name, name, name, state=f"s{name}"), path)
     text = text_in(path)
-    for expected in (f"Recipe for {seen}", f"atom is {seen}?", f"rule 1: {seen} 10 graphs"):
+    for expected in (f"Recipe for {seen}", f"atom is {seen}?", f"rule 1: {seen}", f"s{seen} (0a)"):
         assert squeezed(expected) in text
-    assert (squeezed(f"score{seen}") in text) == (suffix == ".pdf")
+
+
+@pytest.mark.parametrize(
+    "name", [*AWKWARD, "`a` ``b", "1. x", "- x", "www.a.org http://b.org", "a | b ~~c~~"]
+)
+def test_users_text_adds_no_markup_to_markdown_or_a_notebook(name, tmp_path):
+    def tags(recipe):
+        render(recipe, tmp_path / "r.md")
+        made = MARKDOWN.render((tmp_path / "r.md").read_text("utf-8")) + recipe._repr_html_()
+        return re.findall(r"<(/?\w+)", made)
+
+    assert tags(recipe_of(name, name, name, state=f"{name}.")) == tags(recipe_of(state="plain"))
+    assert f"Recipe for {name}" in html.unescape(recipe_of(name)._repr_html_())
+
+
+def test_a_state_has_one_colour_in_the_trees_and_in_the_words():
+    wording = Wording(chain_recipe())
+    svg = ElementTree.fromstring(draw(recipe_dot([], wording.sections)).svg)
+    fills = Counter(each.get("fill") for each in svg.iter() if each.get("fill") in FILLS)
+    in_words = [span["fill"] for span in spans(wording.rules[0][0].parts[0]) if span["code"] == "1a"]
+    assert in_words == [wording.fill(1, 0)]
+    assert fills == {wording.fill(0, 0): 2, wording.fill(0, 1): 2, wording.fill(1, 0): 2}  # a leaf and a test
 
 
 @pytest.mark.parametrize("suffix", [".pdf", ".png"])
@@ -157,11 +168,17 @@ def test_a_large_tree_is_whole_and_legible(decisions, yes_share, tmp_path):
     assert min(sizes) > 6
     assert sorted(map(int, re.findall(r"atleast(\d+)Oatoms?\?", text))) == list(range(1, decisions + 1))
     assert sorted(map(int, re.findall(r"rule(\d+):", text))) == list(range(1, decisions + 2))
+    links = [
+        each.get_object()
+        for page in PdfReader(tmp_path / "r.pdf").pages[1:]
+        for each in page.annotations or ()
+    ]
+    assert len(links) == text.count("seepart") > 0
 
 
 def test_the_deepest_tree_can_be_drawn(tmp_path):
     render(recipe_of(decoder=grown(MAX_DEPTH, 1, count(1))), tmp_path / "r.svg")
-    assert text_in(tmp_path / "r.svg").count("thegraphhas") == MAX_DEPTH
+    assert text_in(tmp_path / "r.svg").count("themoleculehas") == MAX_DEPTH
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -188,13 +205,18 @@ def test_following_the_links_between_parts_gives_the_tree_back(seed):
     assert max(map(height, parts)) == 4
 
 
+@pytest.mark.filterwarnings("ignore:The training data had no")
 @pytest.mark.parametrize("seed", range(4))
 def test_the_pdf_shows_every_node_that_is_printed(seed, tmp_path):
     rng = np.random.default_rng(seed)
-    recipe = random_recipe(rng, random_graphs(rng))
-    recipe = replace(recipe, class_weights=tuple(range(1, len(recipe.classes) + 1)))
-    render(recipe, tmp_path / "r.pdf")
-    text = text_in(tmp_path / "r.pdf")
+    recipe = random_recipe(rng, graphs := random_graphs(rng))
+    named = (
+        replace(each, states=tuple(f"s{n}{s}" for s in range(len(each.states))))
+        for n, each in enumerate(recipe.layers)
+    )
+    recipe = replace(recipe, layers=tuple(named), class_weights=tuple(range(1, len(recipe.classes) + 1)))
+    render(recipe, tmp_path / "r.pdf", data=graphs)
+    text = re.sub(r"\(\d[a-z]\)", "", text_in(tmp_path / "r.pdf"))
     printed = re.findall(r"(?:→|yes:|no:) (.*)  \[(.*)\]", str(recipe))
     assert printed
     assert all(squeezed(phrase + detail) in text for phrase, detail in printed)
@@ -203,7 +225,7 @@ def test_the_pdf_shows_every_node_that_is_printed(seed, tmp_path):
 
 @pytest.mark.parametrize("name", ["r.docx", "r"])
 def test_an_unknown_suffix_lists_the_known_ones(name, tmp_path):
-    with pytest.raises(GraphChefError, match=r"\.pdf, \.svg, \.png or \.dot"):
+    with pytest.raises(GraphChefError, match=r"\.pdf, \.html, \.svg, \.png, \.dot or \.md"):
         render(recipe_of(), tmp_path / name)
     assert not list(tmp_path.iterdir())
 
@@ -211,10 +233,7 @@ def test_an_unknown_suffix_lists_the_known_ones(name, tmp_path):
 def test_a_pdf_needs_no_program_and_is_the_same_each_time(tmp_path):
     recipe_of().save(tmp_path / "r.json")
     render(recipe_of(), tmp_path / "here.pdf")
-    script = (
-        "from graphchef.recipe.reading import read_recipe; from graphchef.report.render import render;"
-        "render(read_recipe('r.json'), 'there.pdf')"
-    )
+    script = "import graphchef; graphchef.render(graphchef.Recipe.load('r.json'), 'there.pdf')"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", "")
         done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)

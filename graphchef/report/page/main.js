@@ -1,0 +1,42 @@
+// Every change goes through `choose`, which draws the page again.
+function choose(change) {
+  if ("level" in change && change.level !== chosen.level) chosen.state = null; // its code may mean another now
+  Object.assign(chosen, change);
+  if (change.state) chosen.colouring = findState(change.state)?.section.tree ?? chosen.colouring;
+  const focused = document.activeElement?.dataset.key;
+  drawLevels();
+  if (data.examples.length) drawExamples();
+  drawInspector();
+  drawTrees();
+  drawRules();
+  [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === focused)?.focus({ preventScroll: true });
+  if (change.state) document.getElementById("inspector").scrollIntoView({ block: "nearest" });
+}
+
+function drawSigns() {
+  const name = ({ text, code, fill }) => {
+    const press = code ? { class: "state", style: `background:${fill}`, ...pressable({ level: data.own, state: code, node: null }) } : {};
+    return el("span", press, text);
+  };
+  const card = (sign) =>
+    el(
+      "div",
+      {},
+      el("div", {}, className(sign.label)),
+      el("img", { src: sign.url, alt: sign.caption, title: sign.caption }),
+      el("b", {}, sign.name.map(name)),
+      sign.facts.map((fact) => el("p", {}, fact)),
+    );
+  const signs = document.getElementById("signs");
+  signs.hidden = !data.signs.length;
+  signs.lastChild.append(el("div", { class: "cards" }, data.signs.map(card)), el("p", { class: "aside" }, data.signsNote));
+}
+
+put("summary", data.summary);
+put("figures", data.figures.map(([value, label]) => el("div", {}, el("b", {}, value), aside(label))));
+put("basis", data.basis);
+put("guide", data.guide);
+document.getElementById("examples").hidden = !data.examples.length;
+drawSigns();
+startSlider();
+choose({});

@@ -2,16 +2,20 @@
 
 import html
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
+import numpy as np
 import pygraphviz
 from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
 from graphchef.data.encoding import Encoding, Feature
+from graphchef.data.graphs import Column
 from graphchef.recipe.recipe import Layer, Level, Recipe
 from graphchef.recipe.tests import Count, CountAtLeast, FeatureIn
 from graphchef.recipe.tree import ClassLeaf, Decision, StateLeaf
+from planted import chains
 
 AWKWARD = [
     "<b>&amp;</b>",
@@ -67,6 +71,21 @@ def chain_recipe():
         levels=(Level(layers, decoder, 1.0, 0.975), blind),
         name="chains",
     )
+
+
+def one_rule_a_class(names):
+    """A node task in which a feature gives the class, and its recipe."""
+    n, graphs = len(names), chains(n=len(names))
+    labels, nodes = graphs.node_graph, np.arange(graphs.n_nodes)
+    columns = (Column("kind", labels, tuple(names)),)
+    graphs = replace(graphs, columns=columns, classes=tuple(names), labels=labels, targets=nodes, ids=nodes)
+    rules = [ClassLeaf(tuple(row), 6) for row in (6 * np.eye(n, dtype=int)).tolist()]
+    encoder, decoder = StateLeaf(n - 1, 6), rules[-1]
+    for k in reversed(range(n - 1)):
+        encoder = Decision(FeatureIn("kind", frozenset({names[k]})), StateLeaf(k, 6), encoder)
+        decoder = Decision(CountAtLeast(Count("self", 0, frozenset({k})), 1), rules[k], decoder)
+    layers = (Layer(encoder, (None,) * n),)
+    return Recipe("node", graphs.classes, (1.0,) * n, Encoding.fit(graphs), layers, decoder), graphs
 
 
 def text_in(path):

@@ -108,11 +108,19 @@ def _pattern(smarts: str) -> Any:
 
 
 def _from_columns(graphs: Graphs) -> list[Any] | None:
-    """If a column names each node's element. Nothing is checked or added, since charges are not known."""
+    """If a column names each node's element. Nothing is checked or added, since charges are not known.
+
+    Where most of its categories are symbols, any other value is a wildcard atom.
+    """
     symbols = {chem().GetPeriodicTable().GetElementSymbol(number) for number in range(1, 119)}
-    elements = _categories(graphs.columns, ATOM_FEATURES)
-    if not elements or not set(elements) <= symbols:
+    column = _categorical(graphs.columns, ATOM_FEATURES)
+    if (
+        not column
+        or not graphs.n_nodes
+        or np.mean([each in symbols for each in column.categories or ()]) <= 0.5
+    ):
         return None
+    elements = [name if name in symbols else "*" for name in column.names("")]
     atoms = {symbol: chem().Atom(symbol) for symbol in set(elements)}
     for atom in atoms.values():
         atom.SetNoImplicit(True)
@@ -120,7 +128,8 @@ def _from_columns(graphs: Graphs) -> list[Any] | None:
     owners = [molecules[graph] for graph in graphs.node_graph.tolist()]
     places = [owner.AddAtom(atoms[symbol]) for owner, symbol in zip(owners, elements, strict=True)]
     kinds = {name: getattr(chem().BondType, name.upper()) for name in BONDS}
-    bonds = _categories(graphs.edge_columns, ["bond"]) or ["single"] * graphs.edges.shape[1]
+    typed = _categorical(graphs.edge_columns, ["bond"])
+    bonds = typed.names("") if typed else ["single"] * graphs.edges.shape[1]
     for start, end, bond in zip(*graphs.edges.tolist(), bonds, strict=True):
         if owners[start].GetBondBetweenAtoms(places[start], places[end]) is None:
             owners[start].AddBond(places[start], places[end], kinds.get(bond, kinds["single"]))
@@ -134,6 +143,6 @@ def _perceived(molecule: Any) -> Any:
     return molecule
 
 
-def _categories(columns: Iterable[Column], called: Collection[str]) -> list[str]:
-    """Each value of the first categorical column with one of these names."""
-    return next((each.names("") for each in columns if each.name in called and each.categories), [])
+def _categorical(columns: Iterable[Column], called: Collection[str]) -> Column | None:
+    """The first such column with one of these names."""
+    return next((each for each in columns if each.name in called and each.categories), None)

@@ -5,8 +5,7 @@
 #set document(title: data.title, date: none)
 #set page(width: data.page * 1pt, height: auto, margin: 20pt, fill: white)
 #set text(font: data.font, size: 9pt, ligatures: false)
-// A very long word may break anywhere, so that it stays on the page.
-#show regex("\S{36,}"): word => word.text.clusters().map(box).join()
+#show regex("\S{36,}"): breakable
 
 #block(below: 7pt, text(size: 13pt, weight: "bold", data.title))
 #text(fill: quiet, data.record)

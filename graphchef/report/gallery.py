@@ -14,6 +14,7 @@ from graphchef.data.graphs import UNLABELLED, Graphs
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.running import Run, route
 from graphchef.recipe.text import counted, printable
+from graphchef.report.labels import short_labels
 from graphchef.report.sketches import Sketch, nearby, sketch_graph
 from graphchef.report.specimens import Specimens
 from graphchef.report.wording import Wording
@@ -47,10 +48,12 @@ class Gallery:
     def examples(self) -> list[dict[str, Any]]:
         graphs, found = self.graphs, []
         kinds = next((each for each in graphs.columns if each.categories), None)
+        short = short_labels(graphs.ids.tolist())
         for position, (sketch, note) in enumerate(self.exhibits):
             found.append(
                 {
                     "id": printable(str(graphs.ids[position])),
+                    "short": short[position],
                     "label": None if graphs.labels[position] == UNLABELLED else int(graphs.labels[position]),
                     "nodes": [printable(str(each)) for each in graphs.node_ids[sketch.nodes].tolist()],
                     "kinds": kinds and [*map(printable, kinds.take(sketch.nodes).names("?"))],

@@ -62,7 +62,7 @@ def _list(items: list[str]) -> str:
 
 
 def _words(text: str) -> str:
-    chip = '<span style="background:{};padding:0 .25em;border-radius:.25em">{}</span>'
+    chip = '<span style="background:{};padding:0 .25em;border-radius:.25em;unicode-bidi:isolate">{}</span>'
     return "".join(
         chip.format(each["fill"], escape(each["text"])) if each["code"] else escape(each["text"])
         for each in spans(text)

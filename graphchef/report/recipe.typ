@@ -15,13 +15,15 @@
 #show heading.where(level: 1): set text(size: 12pt)
 #show heading.where(level: 2): set text(size: 9.5pt)
 #show heading: set block(above: 16pt, below: 7pt)
-// A very long word may break anywhere, so that it stays on the page.
-#show regex("\S{20,}"): word => word.text.clusters().map(box).join()
+#show regex("\S{20,}"): breakable
 
 #let aside(body) = block(text(size: 7.5pt, fill: quiet, body))
 #let words(spans) = for span in spans {
   if span.fill == "" { span.text } else {
-    h(1.5pt) + highlight(fill: rgb(span.fill), extent: 1.5pt, radius: 1.5pt, top-edge: 0.92em, bottom-edge: -0.26em, span.text) + h(1.5pt)
+    // A long word, or one in another script, is set in pieces, whose fills would cover each other's letters.
+    let is-whole = not span.text.contains(regex("\S{20}|[^\p{Latin}\p{Common}]"))
+    let look = if is-whole { (extent: 1.5pt, radius: 1.5pt) } else { (extent: 0.2pt) }
+    h(1.5pt) + highlight(fill: rgb(span.fill), top-edge: 0.92em, bottom-edge: -0.26em, ..look, span.text) + h(1.5pt)
   }
 }
 #let class-name(label) = text(fill: rgb(data.classes.at(label).colour), weight: "bold", data.classes.at(label).name)
@@ -49,7 +51,7 @@
 // Page one
 
 #let head = {
-  block(below: 8pt, text(size: 18pt, weight: "bold", data.title))
+  block(below: 8pt, text(size: if data.title.clusters().len() > 90 { 10pt } else { 18pt }, weight: "bold", data.title))
   block(below: 10pt, text(size: 10pt, data.summary))
   block(fill: luma(245), radius: 4pt, inset: 8pt, below: 5pt, grid(
     columns: (1fr,) * data.figures.len(),
@@ -134,13 +136,16 @@
 
 // The fullest that fits: a rule for each class matters more than a legend, and a legend more than further rules.
 #layout(room => {
-  let left = room.height - measure(width: room.width, head + signs).height - 20pt
+  // Signs that would leave no room for a rule come after the rules.
+  let is-crowded = measure(width: room.width, head + signs + front-rules(1, none)).height > room.height
+  let (before, after) = if is-crowded { (head, signs) } else { (head + signs, none) }
+  let left = room.height - measure(width: room.width, before).height - 20pt
   let (least, most) = (calc.min(data.classes.len(), data.front.len()), data.front.len())
   let legends = if all-states.any(entry => entry.close != none) { ("defined", "drawn") } else { ("defined",) }
   let tries = legends.map(legend => range(most, least - 1, step: -1).map(count => (count, legend))).join()
   tries += range(most, 0, step: -1).map(count => (count, none))
   let chosen = tries.find(each => measure(width: room.width, front-rules(..each)).height <= left)
-  head + signs + front-rules(..if chosen == none { (1, none) } else { chosen })
+  before + front-rules(..if chosen == none { (1, none) } else { chosen }) + after
 })
 
 // The trees

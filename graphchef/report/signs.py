@@ -64,6 +64,7 @@ def signs_of(specimens: Specimens, which: str) -> Signs | None:
     commonest = np.argsort(-np.bincount(labels), kind="stable")[:MOST_CLASSES]
     classes = sorted(set(commonest.tolist()) & set(labels.tolist()))
     note = f"Measured on {counted(len(labelled), which + noun)}. "
+    note += f"Only the {MOST_CLASSES} commonest classes are shown. " * (len(set(labels)) > MOST_CLASSES)
     if graphs.task == "node":
         signs = [sign for label in classes if (sign := _typical_node(specimens, labels, label))]
         note += "After a feature stands the class's share of the nodes that have it." * any(

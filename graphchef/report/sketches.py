@@ -14,6 +14,7 @@ from graphchef.report.fonts import FAMILY
 EDGE, RADIUS = 30.0, 8.5  # points
 FRAME = (118, 76)  # points, of a small picture
 SMALLEST = 0.5  # a molecule that would have to shrink further is cropped
+SMALLEST_CODED = 0.55  # in a smaller picture, the states' codes cannot be read
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,17 @@ def _roomy(points: Array) -> float:
     return float(np.clip(2.1 * RADIUS / max(np.quantile(gaps, 0.2), 1e-6), 1, 4))
 
 
+def _bounds(sketch: Sketch) -> tuple[Array, Array]:
+    margin = 1.4 * sketch.radius
+    return sketch.points.min(axis=0) - margin, sketch.points.max(axis=0) + margin
+
+
+def scale_of(sketch: Sketch, frame: tuple[int, int] = FRAME) -> float:
+    """At which all of it fits the frame."""
+    low, high = _bounds(sketch)
+    return float(min(1.0, *(frame / (high - low))))
+
+
 def thumbnail(
     sketch: Sketch,
     marks: Mapping[int, tuple[str, str]],
@@ -70,9 +82,7 @@ def thumbnail(
     smallest: float = SMALLEST,
 ) -> Drawing:
     """`marks` has a fill and a code for some nodes. `centre` stays in view; with a code it gets a ring."""
-    margin = 1.4 * sketch.radius
-    low, high = sketch.points.min(axis=0) - margin, sketch.points.max(axis=0) + margin
-    scale = min(1.0, *(frame / (high - low)))
+    (low, high), scale = _bounds(sketch), scale_of(sketch, frame)
     scale = np.clip(scale, smallest, 0.75) if sketch.ink else scale
     half, focus = np.array(frame) / scale / 2, sketch.points[sketch.nodes.tolist().index(centre)]
     middle = np.where(high - low <= 2 * half, (low + high) / 2, np.clip(focus, low + half, high - half))
@@ -83,7 +93,7 @@ def thumbnail(
         if node == centre and code:
             outline = f'stroke="black" stroke-width="{0.9 if sketch.ink else 2.2}"'
         shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{sketch.radius}" fill="{fill}" {outline}/>')
-        if code and not sketch.ink and scale > 0.55:
+        if code and not sketch.ink and scale > SMALLEST_CODED:
             shapes.append(f'<text x="{x:.1f}" y="{y + 3.2:.1f}">{code}</text>')
     if sketch.ink:
         shapes.append(sketch.ink.svg.partition(">")[2].removesuffix("</svg>\n"))

@@ -19,7 +19,7 @@ from graphchef.report.chemistry import molecules_of, without_hydrogens
 from graphchef.report.drawing import Drawing
 from graphchef.report.labels import short_labels
 from graphchef.report.molecules import MOST_ATOMS, sketch_molecule
-from graphchef.report.sketches import Sketch, nearby, sketch_graph, thumbnail
+from graphchef.report.sketches import SMALLEST_CODED, Sketch, nearby, scale_of, sketch_graph, thumbnail
 from graphchef.report.wording import Wording
 
 ROOMS = (9, 7)  # nodes shown one and two steps away
@@ -83,14 +83,18 @@ class Specimens:
         states = self.run.states[before]
         rooms = ROOMS[: steps or max(layer, 1)]
         shown = nearby(self.links, node, rooms, lambda ring: _in_proportion(states[ring]))
+        # The second step would bring back neighbours that the first had no room for.
+        shown = shown[(np.arange(len(shown)) <= rooms[0]) | ~np.isin(shown, neighbours)]
+        sketch = sketch_graph(self.arrows, shown, self.graphs.directed)
+        if scale_of(sketch) <= SMALLEST_CODED:
+            closest = shown[(shown == node) | np.isin(shown, neighbours)]
+            sketch = sketch_graph(self.arrows, closest, self.graphs.directed)
         if len(self.wording.given[before]) > 1:
             marks |= {each: self.mark(before, each) for each in np.intersect1d(shown, neighbours).tolist()}
-        caption = f"node {short_labels(self.graphs.node_ids[[node]].tolist())[0]}"
+        caption = f"{self.wording.node} {short_labels(self.graphs.node_ids[[node]].tolist())[0]}"
         if len(neighbours) > rooms[0]:
             caption += f", {rooms[0]} of {counted(len(neighbours), 'neighbour')}"
-        return Specimen(
-            thumbnail(sketch_graph(self.arrows, shown, self.graphs.directed), marks, node), caption
-        )
+        return Specimen(thumbnail(sketch, marks, node), caption)
 
     def in_molecule(self, marks: Mapping[int, tuple[str, str]], centre: int) -> Specimen | None:
         graph = int(self.graphs.node_graph[centre])
@@ -117,7 +121,9 @@ class Specimens:
 
     @cached_property
     def are_molecules(self) -> bool:
-        return self.graphs.task == "graph" and molecules_of(self.graphs[int(self.sizes.argmax())]) is not None
+        if self.graphs.task != "graph" or not self.sizes.any():
+            return False
+        return molecules_of(self.graphs[int(self.sizes.argmax())]) is not None
 
     def mark(self, layer: int, node: int) -> tuple[str, str]:
         state = int(self.run.states[layer][node])

@@ -8,12 +8,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from graphchef.data.graphs import Graphs
-from graphchef.recipe.outline import title_of, weights_note
+from graphchef.recipe.outline import level_of, title_of, weights_note
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.text import counted
 from graphchef.report.signs import Signs, signs_of
 from graphchef.report.specimens import Specimens
 from graphchef.report.wording import Wording
+
+MOST_WEIGHTS = 8  # of classes, for each to be given
+
+
+def is_edited(recipe: Recipe) -> bool:
+    """A cooked recipe is one of its own levels. An edit leaves the counts in its trees as they were."""
+    return bool(recipe.levels) and level_of(recipe) is None
 
 
 class Figure(NamedTuple):
@@ -71,12 +78,17 @@ class Subject:
 
     @property
     def guide(self) -> str:
-        node, instance = self.wording.node, self.wording.instance
-        reads = (
-            "count the states over the whole" if self.recipe.task == "graph" else "ask for the states of the"
+        recipe, node, instance = self.recipe, self.wording.node, self.wording.instance
+        reads = "count the states over the whole" if recipe.task == "graph" else "ask for the states of the"
+        by = "what it is and what it is next to" if recipe.depth else "what it is"
+        how = (
+            f"The trees put every {node} in a state, by {by}. The rules {reads} {instance}, "
+            "and exactly one of them holds."
+            if len(recipe.rules) > 1
+            else f"Every {instance} gets the same class."
         )
-        weights = f"{note} " if (note := weights_note(self.recipe)) else ""
-        return (
-            f"The trees put every {node} in a state, by what it is and what it is next to. The rules {reads} "
-            f"{instance}, and exactly one of them holds. {weights}Counts are from the training data."
-        )
+        if (weights := weights_note(recipe)) and len(recipe.classes) > MOST_WEIGHTS:
+            low, high = min(recipe.class_weights), max(recipe.class_weights)
+            weights = f"{weights.partition(' (')[0]} (the weights are from {low:.3g} to {high:.3g})."
+        counts = f"Counts are from the training data{', before the recipe was edited' * is_edited(recipe)}."
+        return " ".join(filter(None, (how, weights, counts)))

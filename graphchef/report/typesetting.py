@@ -25,10 +25,11 @@ def compile_template(
     template: str, data: dict[str, Any], kind: Literal["pdf", "png", "svg"], scale: float = 1.0
 ) -> bytes:
     payload = json.dumps({**data, "font": FAMILY}, ensure_ascii=False)
+    folder = resources.files("graphchef.report")
     with font_book() as book:
         warn_of_missing_glyphs(payload, book)
         made = typst.compile(
-            (resources.files("graphchef.report") / template).read_bytes(),
+            b"".join((folder / name).read_bytes() for name in ("prelude.typ", template)),
             format=kind,
             ppi=scale * POINTS_PER_INCH,
             font_paths=book,

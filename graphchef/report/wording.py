@@ -5,11 +5,12 @@ The marks are control characters, which `printable` has taken out of all users' 
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, TypedDict
 
 from graphchef.recipe.glossary import Entry, rule_entries
 from graphchef.recipe.names import code_of
-from graphchef.recipe.outline import sections
+from graphchef.recipe.outline import Point, sections
 from graphchef.recipe.questions import Questions
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.tests import Count
@@ -32,7 +33,7 @@ class Wording(Questions):
     def __init__(self, recipe: Recipe, palette: Palette | None = None) -> None:
         super().__init__(recipe)
         self.recipe, self.palette = recipe, palette or palettes([recipe])[0]
-        self.sections = sections(recipe, self)
+        self.sections = [replace(each, root=self._named(each.root)) for each in sections(recipe, self)]
         self.rules = list(rule_entries(recipe, self).values())  # per class
 
     def mention(self, layer: int, state: int, name: str) -> str:
@@ -69,6 +70,12 @@ class Wording(Questions):
             if target
             else f"class {term(name)}"
         )
+
+    def _named(self, point: Point) -> Point:
+        """With its classes called as in the rest of a document."""
+        if point.label is None or point.leaf is None:
+            return replace(point, branches=tuple(map(self._named, point.branches)))
+        return replace(point, text=f"rule {point.leaf + 1}: {self.class_name(point.label)}")
 
     def classes(self) -> list[dict[str, Any]]:
         """Each with its rules, as JSON."""

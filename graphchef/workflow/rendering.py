@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,19 +50,19 @@ def render_run(
     run: RunFolder, recipe: Recipe, paths: Paths, graphs: Graphs | None = None, *, examples: bool = True
 ) -> None:
     """Render the run's recipe, or a level of it, with the run's data unless other `graphs` are given."""
-    is_wanted = examples and any(format_of(path) in WITH_EXAMPLES for path in paths)
+    reports = run.delivered_reports() if recipe == Recipe.load(run.path) else {}
+    is_wanted = (examples or not reports) and any(format_of(path) in WITH_EXAMPLES for path in paths)
     if graphs is None and is_wanted:
         try:
             graphs = run.data()
         except GraphChefError as error:
-            warn(f"There will be no examples. {error}")
-    reports = run.delivered_reports() if recipe == Recipe.load(run.path) else {}
+            warn(f"There will be no {'examples' if examples else 'test scores'}. {error}")
     is_own = graphs is not None and fingerprint(graphs) == run.settings()[0].fingerprint
     test = [*reports.values()][-1].test if reports else None
     subject = _subject(
         recipe, graphs, run.split() if is_own else None, test, stage_table(reports) if reports else ()
     )
-    _write(subject, paths)
+    _write(subject if examples else replace(subject, graphs=None, held_out=None), paths)
 
 
 def _write(subject: Subject, paths: Paths) -> None:
@@ -93,7 +94,7 @@ def _subject(
 
 def _scores(recipe: Recipe, test: Metrics | None, given: Graphs | None) -> Scores:
     """Those on test data, or else on the labelled data `given`, or else what the recipe itself records."""
-    from graphchef.report.subject import Figure, Scores
+    from graphchef.report.subject import Figure, Scores, is_edited
 
     _, noun = nouns_of(recipe.encoding, recipe.task)
     if test:
@@ -104,6 +105,11 @@ def _scores(recipe: Recipe, test: Metrics | None, given: Graphs | None) -> Score
         basis = (
             f"Scored on {counted(metrics.instances, noun)} of {printable(given.name)}. "
             "These are test scores only if the recipe was cooked from other data."
+        )
+    elif is_edited(recipe):
+        return Scores(
+            [Figure(f"{majority_rate(recipe):.1%}", "majority rate")],
+            "The recipe has been edited, so its accuracy is not known. Labelled data would give it.",
         )
     else:
         right = sum(rule.counts[recipe.class_of(rule)] for rule in recipe.rules if rule.cover)

@@ -12,7 +12,7 @@ from matplotlib.colors import to_rgb
 
 import graphchef
 import twins
-from documents import chain_recipe, recipe_of, squeezed, text_in
+from documents import chain_recipe, one_rule_a_class, recipe_of, squeezed, text_in
 from graphchef.data.encoding import Encoding
 from graphchef.recipe.tests import Count, CountAtLeast, FeatureIn
 from graphchef.recipe.tree import ClassLeaf, Decision, StateLeaf
@@ -171,3 +171,30 @@ def test_a_class_that_is_only_a_number_is_named_with_its_column():
         Wording(replace(recipe_of(decoder=decoder), classes=("0", "1"), encoding=encoding)).class_name(1)
         == "class = 1"
     )
+
+
+def test_an_atom_of_no_known_element_leaves_the_graphs_molecules():
+    graphs = chains()
+    values = graphs.columns[0].values.copy()
+    values[0] = -1
+    graphs = replace(graphs, columns=(replace(graphs.columns[0], values=values),))
+    specimens = Specimens(Wording(chain_recipe()), graphs)
+    assert molecules_of(graphs)[0].GetAtomWithIdx(0).GetSymbol() == "*"
+    assert specimens.around(0, 1).caption == "molecule 0"
+
+
+def test_without_rdkit_molecules_are_drawn_as_graphs(monkeypatch, tmp_path):
+    monkeypatch.setattr("graphchef.report.chemistry.find_spec", lambda name: None)
+    graphchef.render(chain_recipe(), tmp_path / "r.pdf", data=chains())
+    assert re.search(r"NnexttoO\(1a\).*?atom\d+", text_in(tmp_path / "r.pdf"))
+
+
+@pytest.mark.parametrize("is_dense", [True, False])
+def test_a_crowded_example_has_its_codes_and_the_neighbours_that_its_caption_counts(is_dense):
+    recipe, graphs = one_rule_a_class(["a", "b", "c", "d"])
+    pairs = [(0, n) for n in range(1, 13)] + [(n, n + 11) for n in range(2, 13)]
+    edges = np.array(np.triu_indices(graphs.n_nodes, 1) if is_dense else np.transpose(pairs), np.int32)
+    graphs = replace(graphs, edges=edges, n_graphs=1, node_graph=np.zeros(graphs.n_nodes, np.int32))
+    drawing, caption, _ = Specimens(Wording(recipe), graphs).around(0, 0, 2)
+    assert ", 9 of " in caption
+    assert drawing.svg.count("<text") == 10

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import twins
-from documents import AWKWARD, chain_recipe, recipe_of
+from documents import AWKWARD, chain_recipe, one_rule_a_class, recipe_of
 from graphchef import Split, explain, render
 from graphchef.recipe.names import code_of
 from planted import chains
@@ -137,3 +137,30 @@ def test_users_text_stays_text(opened):
     for place in ("#trees", "#rules", "#verdict", "#inspector h2", "#legend"):
         assert name in page.text_content(place)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_keyboard_keeps_its_place(opened):
+    page = opened(chain_recipe(), data=chains())
+    page.locator("#trees [data-code='1a']").last.press("Enter")
+    assert page.locator("#trees [data-code='1a']").last.evaluate("each => each === document.activeElement")
+    page.locator(".members button").first.press("Enter")
+    assert page.evaluate("document.activeElement.id") == "inspector"
+    page.locator(".node").last.press("Enter")
+    assert page.locator(".node").last.evaluate("each => each === document.activeElement")
+
+
+def test_a_name_in_arabic_stays_before_the_count_that_follows_it(opened):
+    page = opened(recipe_of(label="مركب سام"))
+    leaf = page.locator(".point", has_text="مركب")
+    name, count = (leaf.locator(each).bounding_box() for each in (".class", ".aside"))
+    assert name["x"] + name["width"] <= count["x"]
+
+
+def test_long_ids_can_be_told_apart_and_the_legend_of_many_states_is_short(opened):
+    recipe, graphs = one_rule_a_class([f"topic {n}" for n in range(13)])
+    ids = np.array([f"https://example.org/records/of/this/year/{n}" for n in range(len(graphs))])
+    page = opened(recipe, data=replace(graphs, ids=ids))
+    assert page.locator("#choices button").evaluate_all(
+        "all => all.every(b => b.scrollWidth <= b.clientWidth)"
+    )
+    assert page.locator("#legend .state").count() == 1

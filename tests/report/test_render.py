@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from dataclasses import replace
 from itertools import count
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,7 +14,7 @@ import pytest
 from matplotlib.image import imread
 from pypdf import PdfReader
 
-from documents import AWKWARD, MARKDOWN, chain_recipe, recipe_of, squeezed, text_in
+from documents import AWKWARD, MARKDOWN, chain_recipe, one_rule_a_class, recipe_of, squeezed, text_in
 from graphchef import Split, render
 from graphchef.errors import GraphChefError, GraphChefWarning
 from graphchef.recipe.outline import Point
@@ -25,6 +26,8 @@ from graphchef.report.palette import FILLS
 from graphchef.report.parts import parts_of
 from graphchef.report.trees import recipe_dot
 from graphchef.report.wording import Wording, spans
+from graphchef.workflow.rendering import render_run
+from graphchef.workflow.run_folder import fingerprint
 from planted import chains
 from randomised import random_graphs, random_recipe
 
@@ -239,3 +242,72 @@ def test_a_pdf_needs_no_program_and_is_the_same_each_time(tmp_path):
         done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert (tmp_path / "there.pdf").read_bytes() == (tmp_path / "here.pdf").read_bytes()
+
+
+@pytest.mark.parametrize("suffix", [".pdf", ".html", ".md"])
+def test_data_without_graphs_gives_a_report_without_examples(suffix, tmp_path):
+    render(chain_recipe(), tmp_path / f"r{suffix}", data=chains()[:0])
+    assert (tmp_path / f"r{suffix}").stat().st_size > 1000
+
+
+def test_an_edited_recipe_does_not_claim_the_accuracy_that_it_had(tmp_path):
+    recipe = chain_recipe()
+    flipped = replace(recipe.decoder, yes=recipe.decoder.no, no=recipe.decoder.yes)
+    render(replace(recipe, decoder=flipped), tmp_path / "r.md")
+    assert "trainingaccuracy" not in text_in(tmp_path / "r.md")
+    assert squeezed("before the recipe was edited") in text_in(tmp_path / "r.md")
+    render(recipe.renamed({"1a": "nitroso"}), tmp_path / "r.md")
+    assert "edited" not in text_in(tmp_path / "r.md")
+
+
+def test_a_level_without_examples_still_has_its_test_scores(tmp_path):
+    graphs, split = chains(), Split(np.arange(60), np.arange(60, 80), np.arange(80, 120))
+    chain_recipe().save(tmp_path / "recipe.json")
+    settings = [SimpleNamespace(fingerprint=fingerprint(graphs))]
+    run = SimpleNamespace(
+        path=tmp_path / "recipe.json", data=lambda: graphs, split=lambda: split, settings=lambda: settings
+    )
+    render_run(run, chain_recipe().level(1), [tmp_path / "r.pdf", tmp_path / "r.html"], examples=False)
+    assert "40held-outmolecules" in text_in(tmp_path / "r.pdf")
+    assert '"examples":[]' in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_long_names_in_the_signs_leave_the_rules_on_page_one(tmp_path):
+    recipe, graphs = one_rule_a_class([f"{'very long class name ' * 14}{n}" for n in range(8)])
+    render(recipe, tmp_path / "r.pdf", data=graphs)
+    assert "ifthenodeis" in squeezed(PdfReader(tmp_path / "r.pdf").pages[0].extract_text())
+    assert "Signsofeachclass" in text_in(tmp_path / "r.pdf")
+
+
+def test_of_many_classes_it_says_which_have_signs_and_sums_up_the_weights(tmp_path):
+    recipe, graphs = one_rule_a_class([f"topic {n}" for n in range(10)])
+    render(replace(recipe, class_weights=tuple(range(1, 11))), tmp_path / "r.md", data=graphs)
+    assert squeezed("Only the 8 commonest classes are shown") in text_in(tmp_path / "r.md")
+    assert squeezed("(the weights are from 1 to 10)") in text_in(tmp_path / "r.md")
+
+
+def test_the_guide_tells_only_of_what_the_recipe_does(tmp_path):
+    render(recipe_of(), tmp_path / "r.md")
+    assert "nextto" not in text_in(tmp_path / "r.md")
+    render(chain_recipe().level(1), tmp_path / "r.md")
+    assert squeezed("The rules Every molecule gets the same class.") in text_in(tmp_path / "r.md")
+
+
+def test_a_leaf_calls_a_numbered_class_what_the_rules_call_it(tmp_path):
+    render(recipe_of(label="3"), tmp_path / "r.svg")
+    assert "rule1:class3" in text_in(tmp_path / "r.svg")
+
+
+def test_a_long_word_in_hebrew_is_set_whole_so_that_it_runs_from_right_to_left(tmp_path):
+    def runs(name):
+        render(recipe_of(name), tmp_path / "r.pdf")
+        drawn = PdfReader(tmp_path / "r.pdf").pages[0].get_contents().operations
+        return sum(operator == b"BT" for _, operator in drawn)
+
+    assert runs("אבגדהוזחטיכלמנסעפצקרשת") == runs("אבג")
+
+
+def test_the_fill_of_a_long_name_covers_none_of_its_letters(tmp_path):
+    render(recipe_of(state="l" * 30), tmp_path / "r.pdf")
+    drawn = PdfReader(tmp_path / "r.pdf").pages[0].get_contents().operations
+    assert sum(operator == b"c" for _, operator in drawn) < 30  # no rounded box of its own for each letter

@@ -39,7 +39,7 @@ def _source(name: str) -> str:
 def _data(subject: Subject) -> dict[str, Any]:
     recipe, wording, signs = subject.recipe, subject.wording, subject.signs
     pool = subject.graphs if subject.held_out is None else subject.held_out
-    gallery = None if pool is None else Gallery(wording, pool)
+    gallery = Gallery(wording, pool) if pool else None
     others = [recipe.level(number) for number in range(len(recipe.levels))]
     levels = [
         _level(Wording(each, palette), gallery)

@@ -1,6 +1,7 @@
 // The example graphs: choosing one, and drawing it coloured by state or by importance.
 const IMPORTANCE = "importance";
 const LARGEST_SCALE = 2.2;
+const MOST_IN_LEGEND = 12; // of a layer with more states, only the example's own are listed
 
 // The layer's section that colours the nodes, or undefined for importance.
 function colouring() {
@@ -97,11 +98,11 @@ function outcomeOf(index) {
 
 function drawChoices() {
   const rows = ["right", "wrong", "unlabelled"].map((outcome) => {
-    const buttons = data.examples.map(({ id, label }, index) => {
+    const buttons = data.examples.map(({ id, short, label }, index) => {
       if (outcomeOf(index) !== outcome) return null;
       const { name, colour } = level().classes[label ?? level().results[index].label];
       const more = { style: `--class:${colour}`, title: `${id}: ${name}` };
-      return choice(id, { example: index, node: null, zoom: 1 }, index === chosen.example, more);
+      return choice(short, { example: index, node: null, zoom: 1 }, index === chosen.example, more);
     });
     return buttons.some(Boolean) && el("div", { "data-outcome": outcome }, aside(outcome), buttons);
   });
@@ -110,7 +111,11 @@ function drawChoices() {
 
 function drawLegend(section) {
   const { note } = data.examples[chosen.example];
-  if (section) return put("legend", section.states.map((entry) => words(entry.label)), aside(note));
+  if (section) {
+    const present = new Set(statesOf(chosen.example, section));
+    const listed = section.states.filter((entry) => section.states.length <= MOST_IN_LEGEND || present.has(entry));
+    return put("legend", listed.map((entry) => words(entry.label)), aside(note));
+  }
   const { label } = level().results[chosen.example];
   const scale = el("span", { class: "scale", style: `background:linear-gradient(90deg,${[-1, 0, 1].map(heat)})` });
   return put("legend", aside("against"), scale, aside("for ", className(label)), aside(note));

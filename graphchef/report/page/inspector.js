@@ -59,6 +59,6 @@ function drawInspector() {
   if (chosen.node !== null) return put("inspector", aboutNode());
   const hint = data.examples.length
     ? `Click any ${data.node} to follow it through the trees, or a state to see its definition and its members.`
-    : "Click a state to see its definition. The recipe was rendered without data, so there are no examples.";
+    : "Click a state to see its definition. There are no examples, which need data.";
   return put("inspector", aside(hint));
 }

@@ -1,15 +1,30 @@
+// Drawing replaces the element that has the focus. It goes to its like, or else to the part of the page that held it.
+function focusKeeper() {
+  const focused = document.activeElement;
+  const part = focused?.closest("[id]");
+  const { key, code } = focused?.dataset ?? {};
+  const likes = () =>
+    [...part.querySelectorAll("[data-key], [data-code]")].filter(({ dataset }) => dataset.key === key && dataset.code === code);
+  const place = part ? likes().indexOf(focused) : -1;
+  return () => {
+    if (!part || focused.isConnected) return;
+    part.tabIndex = -1;
+    (likes()[place] ?? part).focus({ preventScroll: true });
+  };
+}
+
 // Every change goes through `choose`, which draws the page again.
 function choose(change) {
   if ("level" in change && change.level !== chosen.level) chosen.state = null; // its code may mean another now
   Object.assign(chosen, change);
   if (change.state) chosen.colouring = findState(change.state)?.section.tree ?? chosen.colouring;
-  const focused = document.activeElement?.dataset.key;
+  const refocus = focusKeeper();
   drawLevels();
   if (data.examples.length) drawExamples();
   drawInspector();
   drawTrees();
   drawRules();
-  [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === focused)?.focus({ preventScroll: true });
+  refocus();
   if (change.state) document.getElementById("inspector").scrollIntoView({ block: "nearest" });
 }
 

@@ -1,1 +1,6 @@
-"""Reference models and post-hoc explainers that recipes are compared with."""
+"""What graphchef is measured against: reference models, post-hoc explainers, and the comparison."""
+
+from graphchef_baselines.comparison.compare import compare
+from graphchef_baselines.comparison.result import Comparison
+
+__all__ = ["Comparison", "compare"]

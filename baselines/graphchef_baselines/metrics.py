@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from graphchef.arrays import Array
 from graphchef.errors import GraphChefError
 
 TIE = 1e-9  # relative: scores this close differ only by rounding
@@ -23,3 +26,13 @@ def precision(scores: ArrayLike, truth: ArrayLike) -> float:
     is_tied = np.isclose(sizes, last, rtol=TIE, atol=0)
     is_above = (sizes > last) & ~is_tied
     return float(is_true[is_above].sum() + (n - is_above.sum()) * is_true[is_tied].mean()) / n
+
+
+def pooled_auc(scored: Sequence[tuple[Array, Array]]) -> float | None:
+    """One ROC AUC over the scores and truths of all instances. None unless some are true and some false."""
+    from sklearn.metrics import roc_auc_score
+
+    if not scored:
+        return None
+    scores, truth = map(np.concatenate, zip(*scored, strict=True))
+    return float(roc_auc_score(truth, scores)) if 0 < truth.sum() < len(truth) else None

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from graphchef import GraphChefError, GraphChefWarning, __version__
-from graphchef_cli import cooking, datasets, explaining, recipes
+from graphchef_cli import comparing, cooking, datasets, explaining, recipes
 from graphchef_cli.printing import notify
 
 MISTAKE, INTERRUPTED = 2, 130
@@ -38,7 +38,7 @@ for _command in (
     *(cooking.cook, cooking.train, cooking.distill, cooking.prune, cooking.refine),
     *(recipes.show, recipes.render, recipes.predict, recipes.score),
     *(explaining.explain, explaining.rename),
-    *(cooking.evaluate, datasets.inspect, datasets.datasets),
+    *(cooking.evaluate, comparing.compare, datasets.inspect, datasets.datasets),
 ):
     graphchef.add_command(_command)
 

@@ -110,19 +110,27 @@ reading = together(
     ),
     _column("--edge-type", "Count neighbours separately by this edge column."),
 )
-training = together(
+shape = together(
     click.option(
         "--layers", type=int, help="Layers after the encoder.  [default: chosen on validation data]"
     ),
     click.option("--states", type=int, help="States in each layer.  [default: chosen on validation data]"),
     click.option("--epochs", type=int, help="The most epochs for each network.  [default: the preset's]"),
+)
+device = click.option("--device", help="The PyTorch device to train on, such as cuda.  [default: cpu]")
+workers = together(
+    click.option("--jobs", type=int, help="Jobs to run at once; -1 for one per core.  [default: 1]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the jobs on this Dask scheduler's cluster."),
+)
+training = together(
+    shape,
     click.option(
         "--preset", type=click.Choice(tuple(PRESETS)), default="default", help="paper: the paper's settings."
     ),
     scoring,
     criterion,
     seed,
-    click.option("--device", help="The PyTorch device to train on, such as cuda.  [default: cpu]"),
+    device,
 )
 
 

@@ -30,20 +30,9 @@ def print_csv(text: str) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]], *, text_columns: int = 1) -> None:
-    """Text is aligned left, and the figures after it right."""
-    from rich.cells import cell_len
+    from graphchef.recipe.text import aligned
 
-    from graphchef.recipe.text import printable
-
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        padded = (
-            cell + gap if column < text_columns else gap + cell
-            for column, (cell, gap) in enumerate(zip(row, gaps, strict=True))
-        )
-        click.echo("  ".join(padded).rstrip())
+    click.echo("\n".join(aligned(rows, text_columns=text_columns)))
 
 
 def print_stages(run: RunFolder) -> None:

@@ -169,6 +169,9 @@ _ENTRIES = (
         "PubMed", "node", "19,717 papers in 3 topics", f"Namata et al., 2012; {_PLANETOID}", host="planetoid"
     ),
     Entry("ogbn-arxiv", "node", "169,343 papers in 40 subjects", "Hu et al., 2020"),
+    Entry(
+        "Twitter", "graph", "692 parsed tweets by sentiment", "Dong et al., 2014; parses by Wang et al., 2020"
+    ),
     Entry("Graph-SST2", "graph", "Sentences by sentiment, in two classes", _SENTIMENT),
     Entry("Graph-SST5", "graph", "Sentences by sentiment, in five classes", _SENTIMENT),
     Entry("Graph-Twitter", "graph", "Tweets by sentiment, in three classes", _SENTIMENT),

@@ -12,12 +12,14 @@ from torch_geometric.explain import Explanation as PyGExplanation
 
 from graphchef.arrays import Array
 from graphchef.attribution.explanation import Explanation
+from graphchef.attribution.field import Field, field_of
 from graphchef.attribution.importances import Importances
 from graphchef.data.edges import pair_keys
 from graphchef.data.graphs import Graphs
 from graphchef.errors import GraphChefError
 from graphchef.pyg.data import structure
 from graphchef.pyg.module import RecipeModule
+from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.running import Run
 
 
@@ -53,8 +55,7 @@ class GraphChefExplainer(ExplainerAlgorithm):  # type: ignore[misc]
                 f"The target needs a class from 0 to {len(recipe.classes) - 1} for each {recipe.task}."
             )
         classes = np.where(np.isin(np.arange(len(graphs)), chosen), classes, 0).astype(int)
-        nodes, edges, _ = Importances(Run(recipe.encoding, recipe.trees, graphs), classes).scores(chosen)
-        masks = _masks(graphs, nodes.sum(axis=0), edges.sum(axis=0), edge_index)
+        masks = _masks(graphs, *_summed_importances(recipe, graphs, classes, chosen), edge_index)
         if self.explainer_config.node_mask_type is None:
             del masks["node_mask"]
         if self.explainer_config.edge_mask_type is None:
@@ -67,19 +68,31 @@ class GraphChefExplainer(ExplainerAlgorithm):  # type: ignore[misc]
         return is_by_object and self.model_config.mode.value == "multiclass_classification"
 
 
+def _summed_importances(recipe: Recipe, graphs: Graphs, classes: Array, chosen: Array) -> tuple[Array, Array]:
+    """Per node and per edge. One instance needs only its own receptive field."""
+    if len(chosen) > 1:
+        nodes, edges, _ = Importances(Run(recipe.encoding, recipe.trees, graphs), classes).scores(chosen)
+        return nodes.sum(axis=0), edges.sum(axis=0)
+    field = field_of(graphs, int(chosen[0]), recipe.depth)
+    run = Run(recipe.encoding, recipe.trees, field.graphs)
+    nodes, edges, _ = Importances(run, classes[chosen]).scores(np.zeros(1, int))
+    return _spread(graphs, field, nodes.sum(axis=0), edges.sum(axis=0))
+
+
+def _spread(graphs: Graphs, field: Field, nodes: Array, edges: Array) -> tuple[Array, Array]:
+    """A field's scores as those of all the `graphs`."""
+    return np.bincount(field.nodes, nodes, graphs.n_nodes), np.bincount(
+        field.edges, edges, graphs.edges.shape[1]
+    )
+
+
 def pyg_explanation(found: Explanation) -> PyGExplanation:
     """In a node task over the whole graph, as `to_pyg` gives it."""
     recipe, whole, position, field, nodes, edges = found.workings
     graphs, index = field.graphs, 0
     if whole.targets is not None:
         graphs, index = whole, int(whole.targets[position])
-        nodes, edges = (
-            np.bincount(places, scores, size)
-            for places, scores, size in (
-                (field.nodes, nodes, whole.n_nodes),
-                (field.edges, edges, whole.edges.shape[1]),
-            )
-        )
+        nodes, edges = _spread(whole, field, nodes, edges)
     data = structure(graphs)
     return PyGExplanation(
         **data.to_dict(),

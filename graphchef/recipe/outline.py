@@ -66,7 +66,7 @@ def weights_note(recipe: Recipe) -> str | None:
     if len(set(recipe.class_weights)) == 1:
         return None
     pairs = zip(recipe.classes, recipe.class_weights, strict=True)
-    weights = ", ".join(f"{term(name)} {weight:.3g}" for name, weight in pairs)
+    weights = ", ".join(f"{weight:.3g} for {term(name)}" for name, weight in pairs)
     return f"A rule gives the class with the largest share times weight, not always its majority ({weights})."
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 JOINERS = "\u200c\u200d"  # invisible, but part of ordinary spelling in Persian and Indic scripts
 
@@ -62,3 +62,18 @@ def amount(low: int, high: float) -> str:
     if low == high:
         return f"exactly {low:,}" if low else "no"
     return f"{low:,} to {high:,.0f}" if low else f"at most {high:,.0f}"
+
+
+def aligned(rows: Sequence[Sequence[str]], *, text_columns: int = 1) -> Iterator[str]:
+    """A table's lines. Text is aligned left, and the figures after it right."""
+    from rich.cells import cell_len
+
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        padded = (
+            cell + gap if column < text_columns else gap + cell
+            for column, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        )
+        yield "  ".join(padded).rstrip()

@@ -116,11 +116,11 @@ def _figures_by_stage(reports: dict[str, StageReport]) -> dict[str, dict[str, An
     }
 
 
-def summarise_folds(folds: list[dict[str, Any]]) -> dict[str, Any]:
+def summarise_folds(folds: list[dict[str, Any]], each: str = "fold") -> dict[str, Any]:
     summary: dict[str, Any] = {}
     for key in folds[0]:
         known = [fold[key] for fold in folds if fold[key] is not None]
         summary[key] = float(np.mean(known)) if known else None
         summary[f"{key}_std"] = float(np.std(known, ddof=1)) if len(known) > 1 else None
-        summary[f"{key}_per_fold"] = [fold[key] for fold in folds]
+        summary[f"{key}_per_{each}"] = [fold[key] for fold in folds]
     return summary

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from graphchef.data.graphs import Graphs
 from graphchef.data.options import OF_ANY_GRAPHS, OF_EDGES, OF_FILE, OF_LABELS, Options
-from graphchef.data.readers import planetoid, tu
+from graphchef.data.readers import planetoid, tu, tweets
 from graphchef.data.readers.failures import decoding
 from graphchef.data.readers.npz import read_npz
 from graphchef.data.remembering import LOST_DIRECTION
@@ -91,6 +91,8 @@ def _read_arrays(file: Path, options: Options) -> Graphs:
         return planetoid.read_planetoid(file, directed=directed)
     if file.suffix.lower() == ".npz":
         return read_npz(file, task=options.task, directed=options.with_direction_of_recipe().directed)
+    if tweets.has_tweets(file):
+        return tweets.read_tweets(file, directed=directed)
     return tu.read_tu(file, task=options.task, directed=directed)
 
 

@@ -1,0 +1,1 @@
+"""Comparing explainers on the same instances, with one scorer."""

@@ -1,0 +1,172 @@
+"""A private copy of the model to explain, behind one interface whatever it takes and returns."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch_geometric.explain import ModelConfig
+from torch_geometric.explain.algorithm.utils import clear_masks, set_masks
+from torch_geometric.nn import MessagePassing
+
+from graphchef.arrays import Array
+from graphchef.data.readers.failures import one_line
+from graphchef.errors import GraphChefError
+from graphchef_baselines.explainers.inputs import Input, side_by_side
+
+Embed = Callable[..., Tensor]  # called like the model, but with the model first; gives a row per node
+FLOOR = 1e-12
+
+
+def private_copy(model: nn.Module) -> nn.Module:
+    """In evaluation mode, frozen, and without the masks and cached graphs that its layers may have kept."""
+    layers = [each for each in model.modules() if isinstance(each, MessagePassing)]
+    left_over = (
+        value
+        for each in layers
+        for name, value in vars(each).items()
+        if name.startswith(("_cached", "_edge_mask"))
+    )
+    try:
+        made = copy.deepcopy(
+            model, {id(each): None for each in left_over if isinstance(each, Tensor | tuple)}
+        )
+    except (RuntimeError, TypeError) as error:
+        raise GraphChefError(
+            f"The explainers work on a copy of the model, but it cannot be copied ({one_line(error)})."
+        ) from error
+    for layer in made.modules():
+        if isinstance(layer, MessagePassing):
+            # PyG's GNNExplainer leaves its mask registered, which would cut later masks off from gradients.
+            layer._parameters.pop("_edge_mask", None)
+            layer._edge_mask = None
+            if getattr(layer, "cached", False):
+                layer.cached = False
+    clear_masks(made)
+    return made.eval().requires_grad_(False)
+
+
+class Probe:
+    def __init__(self, model: nn.Module, config: ModelConfig, embed: Embed | None = None) -> None:
+        self.model, self.config, self._embed = private_copy(model), config, embed
+        self.is_graph_task: bool = config.task_level.value == "graph"
+        self.layers = [each for each in self.model.modules() if isinstance(each, MessagePassing)]
+        self.takes = inspect.signature(self.model.forward).parameters
+        self._can_batch: bool | None = None
+
+    @property
+    def depth(self) -> int:
+        """How many steps the model seems to look."""
+        steps = sum(getattr(layer, "K", 1) for layer in self.layers)
+        return int(getattr(getattr(self.model, "recipe", None), "depth", steps))
+
+    def adopt(self, given: Input) -> Input:
+        """On the model's device."""
+        floats = (
+            each for each in chain(self.model.parameters(), self.model.buffers()) if each.is_floating_point()
+        )
+        return given.to(next(floats, given.x))
+
+    def output(self, given: Input) -> Tensor:
+        """As the model gives it."""
+        try:
+            output = self._call(self.model, given)
+        except (TypeError, RuntimeError, IndexError, AttributeError) as error:
+            raise GraphChefError(
+                f"The model cannot be called as model(x, edge_index, ...) on this data: {one_line(error)}"
+            ) from error
+        if not isinstance(output, Tensor):
+            raise GraphChefError(
+                f"The model returns a {type(output).__name__}. Wrap it to return one tensor."
+            )
+        return output
+
+    def log_probabilities(self, given: Input, mask: Tensor | None = None) -> Tensor:
+        """Graphs or nodes x classes. A `mask` scales the edges."""
+        if mask is not None and "edge_weight" in self.takes:  # unlike a message's mask, this changes degrees
+            weights = mask * given.per_edge.get("edge_weight", 1)
+            given, mask = replace(given, per_edge={**given.per_edge, "edge_weight": weights}), None
+        if mask is not None:
+            set_masks(self.model, mask, given.edge_index, apply_sigmoid=False)
+        try:
+            return self._as_log_probabilities(self.output(given))
+        finally:
+            if mask is not None:
+                clear_masks(self.model)
+
+    def embeddings(self, given: Input) -> Tensor:
+        """Per node: the last message-passing layer's output, unless there is a function for them."""
+        with torch.no_grad():
+            if embed := self._embed:
+                found = self._call(lambda *inputs, **more: embed(self.model, *inputs, **more), given)
+            else:
+                outputs: list[Any] = []
+                hooks = [
+                    each.register_forward_hook(lambda *call: outputs.append(call[2])) for each in self.layers
+                ]
+                self._call(self.model, given)
+                for hook in hooks:
+                    hook.remove()
+                found = outputs[-1] if outputs else None
+        if not isinstance(found, Tensor) or found.dim() != 2 or len(found) != given.n_nodes:
+            raise GraphChefError(
+                "This method needs an embedding of each node, and the model has no message-passing layer that "
+                "gives one. Supply a function as `embed`."
+            )
+        return found.detach()
+
+    def can_batch(self, given: Input) -> bool:
+        """Whether graphs side by side get what each gets alone. Found out on the first that is asked about."""
+        if self._can_batch is None:
+            self._can_batch = "batch" in self.takes or not self.is_graph_task
+            other = replace(given, x=given.x * 0).part(np.arange(given.n_nodes), np.zeros(0, int))
+            if self._can_batch:
+                with torch.no_grad():
+                    alone, together = (
+                        self.log_probabilities(each).exp() for each in (given, side_by_side([given, other]))
+                    )
+                self._can_batch = len(together) == 2 * len(alone) and torch.allclose(
+                    alone, together[: len(alone)], atol=1e-4
+                )
+        return self._can_batch
+
+    def each(self, given: Input, targets: Array | None, mask: Tensor | None = None) -> Tensor:
+        """Log-probabilities for graphs side by side: of each graph, or of its node among `targets`."""
+        assert given.batch is not None
+        if self._can_batch:
+            found = self.log_probabilities(given, mask)
+            return found if targets is None else found[given.tensor(targets)]
+        rows = []
+        for graph in range(given.batch[-1] + 1):
+            nodes, columns = (
+                np.flatnonzero(given.batch == graph),
+                np.flatnonzero(given.batch[given.edges[0]] == graph),
+            )
+            found = self.log_probabilities(
+                given.part(nodes, columns), None if mask is None else mask[given.tensor(columns)]
+            )
+            rows.append(found[0 if targets is None else targets[graph] - nodes[0]])
+        return torch.stack(rows)
+
+    def _call(self, function: Callable[..., Any], given: Input) -> Any:
+        arguments = given.arguments
+        if "batch" in self.takes:
+            arguments["batch"] = given.tensor(
+                np.zeros(given.n_nodes, int) if given.batch is None else given.batch
+            )
+        return function(given.x, given.edge_index, **arguments)
+
+    def _as_log_probabilities(self, output: Tensor) -> Tensor:
+        are_probabilities = self.config.return_type.value == "probs"
+        if self.config.mode.value == "binary_classification":
+            column = output.reshape(-1, 1)
+            output = torch.cat([1 - column if are_probabilities else column * 0, column], dim=1)
+        output = output.reshape(-1, output.shape[-1])
+        return output.clamp(min=FLOOR).log() if are_probabilities else output.log_softmax(dim=1)

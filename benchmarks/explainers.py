@@ -16,9 +16,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import RESULTS, print_table
 
 import graphchef
+from common import RESULTS, print_table
 from graphchef_baselines import Comparison, compare
 from graphchef_baselines.comparison.models import input_of
 from graphchef_baselines.explainers.instance import Whole
@@ -124,25 +124,26 @@ def coge(options: argparse.Namespace) -> None:
     methods = dict.fromkeys(ABLATIONS, "coge") | {
         name: name for name in ("gnnexplainer", "gradient", "occlusion")
     }
-    found = run(
-        graphs,
-        options,
-        methods=methods,
-        settings=ABLATIONS,
-        split=split,
-        instances=np.random.default_rng(0).permutation(split.test)[:100].tolist(),
-        repeats=1,
-        stability=0,
-    )
+    instances = np.random.default_rng(0).permutation(split.test)[:100].tolist()
+    common = {"split": split, "instances": instances, "repeats": 1, "stability": 0}
+    found = run(graphs, options, methods=methods, settings=ABLATIONS, model="gcn-sum", **common)
+    other = run(graphs, options, methods=["coge"], **common)
+    trials = {**found.trials, "all three terms, on gcn": other.trials["coge"]}
 
     def precision(method: str, name: str) -> str:
-        records = found.trials[method][0]["instances"]
-        return f"{mean(each['precision'] for each in records if graphs.classes[graphs.labels[each['position']]] == name):.3f}"
+        records = trials[method][0]["instances"]
+        values = (each["precision"] for each in records if graphs.y[each["position"]] == name)
+        return f"{mean(values):.3f}"
 
-    print(f"The GCN's test accuracy is {found.to_dict()['model']['accuracy']:.3f}.\n")
+    print(
+        *(
+            f"{each.models['model']['name']}: {each.models['model']['accuracy']:.3f}"
+            for each in (found, other)
+        )
+    )
     print_table(
         ["precision", *graphs.classes],
-        ([method, *(precision(method, name) for name in graphs.classes)] for method in found.trials),
+        ([method, *(precision(method, name) for name in graphs.classes)] for method in trials),
     )
 
 

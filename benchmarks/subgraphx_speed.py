@@ -3,7 +3,8 @@
     pip install --no-deps --target PEER dive-into-graphs==1.1.0
     python benchmarks/subgraphx_speed.py PEER [--graphs 3]
 
-Both answers are judged afterwards by one Shapley value, from fresh samples, since each search flatters its own.
+Both answers are judged afterwards by one Shapley value, from fresh samples, since each search flatters its
+own.
 """
 
 from __future__ import annotations
@@ -18,10 +19,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from common import RESULTS, print_table
 from torch_geometric.explain import Explainer
 
 import graphchef
+from common import RESULTS, print_table
 from graphchef_baselines import compare
 from graphchef_baselines.comparison.models import input_of
 from graphchef_baselines.explainers import SubgraphX

@@ -38,3 +38,11 @@ def refused():
         assert "\n" not in str(caught.value)
 
     return check
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Unfinished jobs wait in the cache, and tests leave some."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GRAPHCHEF_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

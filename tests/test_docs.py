@@ -15,6 +15,14 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys):
     assert {file.name for file in tmp_path.iterdir()} & {"recipe.json", "why.svg"}
 
 
+@pytest.mark.filterwarnings("ignore::graphchef.errors.GraphChefWarning")
+@pytest.mark.parametrize(("page", "printed"), [("comparing.md", "mine  "), ("explainers.md", "tensor([")])
+def test_the_explainers_examples_run(page, printed, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec("".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)), {})
+    assert printed in capsys.readouterr().out
+
+
 def test_links_lead_to_pages_and_headings():
     links = [
         (page, *link)

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Sequence
-from itertools import product
 from typing import Any
-
-from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
 from graphchef import progress
 from graphchef.data.graphs import Graphs
 from graphchef.data.splits import Split
 from graphchef.errors import GraphChefError, listing
 from graphchef.settings import Settings
-from graphchef.workflow.cross_validation import check_jobs, summarise_folds
+from graphchef.workflow.cross_validation import summarise_folds
+from graphchef.workflow.jobs import Job, Workers, running
 from graphchef.workflow.metrics import measure
 from graphchef.workflow.reports import METRIC_TITLES
+from graphchef.workflow.run_folder import fingerprint
 from graphchef_baselines.colour_logistic import predict_colour_logistic
 from graphchef_baselines.fold import Fold, Prediction
 from graphchef_baselines.gin import predict_gin
@@ -38,40 +37,40 @@ def evaluate_references(
     *,
     settings: Settings,
     jobs: int = 1,
+    scheduler: str | None = None,
+    folder: str | os.PathLike[str] | None = None,
     models: Sequence[str] | None = None,
 ) -> dict[str, dict[str, Any]]:
     """Each model's figures on the test parts of `splits`, in the shape of a stage of `graphchef.evaluate`.
 
-    Only the `seed`, `scoring` and `device` of `settings` apply. The result does not depend on `jobs`, apart
-    from the seconds.
+    Only the `seed`, `scoring` and `device` of `settings` apply. The folds run as jobs, like those of
+    `graphchef.evaluate`.
     """
     names = list(dict.fromkeys(MODELS if models is None else models))
     if unknown := [name for name in names if name not in MODELS]:
         raise GraphChefError(f"Unknown reference model {listing(unknown)}. Choose from {listing(MODELS)}.")
-    check_jobs(jobs)
+    workers = Workers(jobs, scheduler)
     if not splits or not all(len(split.test) for split in splits):
         raise GraphChefError("Reference models are scored on test data. Give splits that each have some.")
-    runs = list(product(names, splits))
-    folds: dict[str, list[dict[str, Any]]] = {name: [] for name in names}
-    summaries = {}
-    with progress.bar("Reference models", len(runs)) as advance:
-        work = (delayed(_figures)(name, graphs, split, settings) for name, split in runs)
-        for (name, _), figures in zip(runs, Parallel(jobs, return_as="generator")(work), strict=True):
-            folds[name].append(figures)
-            advance(1)
-            if len(folds[name]) == len(splits):
-                summaries[name] = summarise_folds(folds[name])
-                progress.say(f"Reference {name}: test accuracy {summaries[name]['accuracy']:.3f}")
+    work = {
+        f"{name} {number}": Job(_figures, (name, split, settings), split.to_lists())
+        for name in names
+        for number, split in enumerate(splits)
+    }
+    key = ["references", fingerprint(graphs), settings.seed, settings.scoring, settings.device]
+    with running(key, workers, folder) as runner:
+        found = dict(runner.run("Reference models", graphs, work))
+    summaries = {name: summarise_folds([found[f"{name} {n}"] for n in range(len(splits))]) for name in names}
+    for name, summary in summaries.items():
+        progress.say(f"Reference {name}: test accuracy {summary['accuracy']:.3f}")
     return summaries
 
 
-def _figures(name: str, graphs: Graphs, split: Split, settings: Settings) -> dict[str, Any]:
-    # Threads change the order of sums, and joblib gives a worker fewer of them than its parent has.
-    with threadpool_limits(1):
-        started = time.perf_counter()
-        fold = Fold.of(graphs, split, settings)
-        prediction = MODELS[name](fold)
-        seconds = time.perf_counter() - started
+def _figures(graphs: Graphs, name: str, split: Split, settings: Settings) -> dict[str, Any]:
+    started = time.perf_counter()
+    fold = Fold.of(graphs, split, settings)
+    prediction = MODELS[name](fold)
+    seconds = time.perf_counter() - started
     probabilities = prediction.probabilities
     metrics = measure(graphs[split.test], fold.graphs.classes, probabilities.argmax(axis=1), probabilities)
     rest = {"decisions": prediction.decisions, "layers": prediction.layers, "seconds": seconds}

@@ -109,8 +109,9 @@ def refine(run: Path, data: str | None, **choices: Any) -> None:
 @click.option("--folds", type=int, default=10, show_default=True, help="The number of stratified folds.")
 @click.option("--only-folds", metavar="0,1", help="Run only these of the folds, counted from 0.")
 @click.option(
-    "--jobs", type=int, default=1, show_default=True, help="Folds to run at once; -1 for one per core."
+    "-o", "--output", "folder", type=options.path, metavar="FOLDER", help="Keep the finished folds here."
 )
+@options.workers
 @options.training
 @options.no_refine
 @options.refining
@@ -135,10 +136,13 @@ def evaluate(
         from graphchef.workflow.cross_validation import chosen_folds
         from graphchef_baselines.references import evaluate_references
 
-        folds, jobs = given.pop("folds"), given.pop("jobs")
+        folds, where = (
+            given.pop("folds"),
+            {key: given.pop(key) for key in ("jobs", "scheduler", "folder") if key in given},
+        )
         settings = Settings.of(**given)
         splits = list(chosen_folds(graphs, folds, chosen, settings.seed).values())
-        result["baselines"] = evaluate_references(graphs, splits, settings=settings, jobs=jobs)
+        result["baselines"] = evaluate_references(graphs, splits, settings=settings, **where)
     if as_json:
         print_json(result)
         return

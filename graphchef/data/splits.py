@@ -68,6 +68,9 @@ class Split:
         warn_if_divided(graphs, [train, validation, test])
         return cls(train, validation, test) if len(validation) else cls.around(graphs, train, test, seed)
 
+    def to_lists(self) -> dict[str, list[int]]:
+        return {part: getattr(self, part).tolist() for part in PARTS}
+
     def check(self, graphs: Graphs) -> None:
         require_classes(graphs)
         used = np.concatenate([self.train, self.validation, self.test])

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,8 +17,10 @@ from graphchef.errors import GraphChefError
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.text import counted
 from graphchef.settings import Settings
+from graphchef.workflow.jobs import Job, Workers, running
 from graphchef.workflow.pipeline import Pipeline
-from graphchef.workflow.reports import METRIC_TITLES, STAGES, StageReport
+from graphchef.workflow.reports import METRIC_TITLES, STAGES
+from graphchef.workflow.run_folder import fingerprint
 
 if TYPE_CHECKING:
     from graphchef.dish.dish import Dish
@@ -28,6 +32,8 @@ def evaluate(
     folds: int = 10,
     only_folds: Sequence[int] | None = None,
     jobs: int = 1,
+    scheduler: str | None = None,
+    folder: str | os.PathLike[str] | None = None,
     layers: int | None = None,
     states: int | None = None,
     epochs: int | None = None,
@@ -44,10 +50,9 @@ def evaluate(
     """Cook once per stratified fold, and give what `graphchef evaluate --json` prints.
 
     Each figure is a mean on test data, with its sample deviation under `<key>_std` and each fold's value
-    under `<key>_per_fold`. The result does not depend on `jobs`, apart from the seconds.
+    under `<key>_per_fold`. Folds run in `jobs` processes or on the cluster of a Dask `scheduler`, with the
+    same result apart from the seconds. An interrupted call resumes, and a `folder` keeps the folds for good.
     """
-    from joblib import Parallel, delayed
-
     settings = Settings.of(
         preset,
         layers=layers,
@@ -61,18 +66,21 @@ def evaluate(
         seed=seed,
         device=device,
     )
-    check_jobs(jobs)
-    data = load(graphs)
-    splits, results = chosen_folds(data, folds, only_folds, seed), []
-    with progress.shown(verbose), progress.bar("Folds", len(splits)) as advance:
-        work = (delayed(_cook_fold)(data, split, settings) for split in splits.values())
-        for fold, reports in zip(splits, Parallel(jobs, return_as="generator")(work), strict=True):
-            results.append(_figures_by_stage(reports))
-            *_, last = results[-1].values()
+    workers, data = Workers(jobs, scheduler), load(graphs)
+    splits, by_fold = chosen_folds(data, folds, only_folds, seed), {}
+    work = {
+        f"Fold {fold}": Job(_cook_fold, (split, settings), split.to_lists()) for fold, split in splits.items()
+    }
+    with (
+        progress.shown(verbose),
+        running(["evaluate", fingerprint(data), asdict(settings)], workers, folder) as runner,
+    ):
+        for name, result in runner.run("Folds", data, work):
+            by_fold[name], (*_, last) = result, result.values()
             progress.say(
-                f"Fold {fold}: test accuracy {last['accuracy']:.3f}, {counted(last['decisions'], 'decision')}"
+                f"{name}: test accuracy {last['accuracy']:.3f}, {counted(last['decisions'], 'decision')}"
             )
-            advance(1)
+    results = [by_fold[name] for name in work]
     stages = {stage: summarise_folds([result[stage] for result in results]) for stage in results[0]}
     *_, last = stages.values()
     delivered = {key: value for key, value in last.items() if not key.startswith("seconds")}
@@ -85,11 +93,6 @@ def evaluate(
     }
 
 
-def check_jobs(jobs: int) -> None:
-    if jobs < 1 and jobs != -1:
-        raise GraphChefError(f"The number of jobs must be at least 1, or -1 for one per core, not {jobs}.")
-
-
 def chosen_folds(graphs: Graphs, folds: int, only_folds: Sequence[int] | None, seed: int) -> dict[int, Split]:
     splits = folds_of(graphs, folds, seed)
     chosen = sorted(set(range(folds) if only_folds is None else only_folds))
@@ -98,17 +101,14 @@ def chosen_folds(graphs: Graphs, folds: int, only_folds: Sequence[int] | None, s
     return {fold: splits[fold] for fold in chosen}
 
 
-def _cook_fold(graphs: Graphs, split: Split, settings: Settings) -> dict[str, StageReport]:
+def _cook_fold(graphs: Graphs, split: Split, settings: Settings) -> dict[str, dict[str, Any]]:
     pipeline = Pipeline(graphs, split, settings)
     dish = pipeline.train()
     distilled = pipeline.distill(dish)
     made: list[Dish | Recipe] = [dish, distilled, pruned := pipeline.prune(distilled)]
     if settings.refine:
         made.append(pipeline.refine(pruned, keep_best=False))
-    return {stage: pipeline.report(stage, model) for stage, model in zip(STAGES, made, strict=False)}
-
-
-def _figures_by_stage(reports: dict[str, StageReport]) -> dict[str, dict[str, Any]]:
+    reports = {stage: pipeline.report(stage, model) for stage, model in zip(STAGES, made, strict=False)}
     return {
         stage: {key: getattr(report.test, key) for key in (*METRIC_TITLES, "precision", "recall")}
         | {"decisions": report.decisions, "layers": len(report.states) - 1, "seconds": report.seconds}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import shutil
 import threading
 import warnings
@@ -90,10 +91,12 @@ class Runner:
 
 
 @contextmanager
-def running(key: Any, workers: Workers, folder: Path | None) -> Iterator[Runner]:
+def running(key: Any, workers: Workers, folder: str | os.PathLike[str] | None) -> Iterator[Runner]:
     """Without a `folder`, finished jobs wait in the cache, until all the work for this `key` has ended."""
     key = [graphchef.__version__, key]
-    place = cache_folder() / ".jobs" / digest(key) if folder is None else folder
+    if folder is not None and Path(folder).exists() and not Path(folder).is_dir():
+        raise GraphChefError(f"{folder} is a file, but the results need a folder. Choose another with -o.")
+    place = cache_folder() / ".jobs" / digest(key) if folder is None else Path(folder, "jobs")
     yield Runner(place, key, workers)
     if folder is None:
         shutil.rmtree(place, ignore_errors=True)
@@ -155,7 +158,8 @@ def _on_cluster(address: str, shared: Any, jobs: Mapping[str, Job]) -> Iterator[
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
         raise GraphChefError(
-            'A cluster needs Dask. In your clone of graphchef, run: pip install -c constraints.txt -e ".[cluster]"'
+            "A cluster needs Dask. In your clone of graphchef, run: pip install -c constraints.txt -e "
+            '".[cluster]"'
         ) from error
     try:
         client = Client(address, timeout=CONNECTING, set_as_default=False)  # type: ignore[no-untyped-call]

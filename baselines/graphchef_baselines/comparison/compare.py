@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from torch import nn
@@ -66,11 +65,11 @@ def compare(
 ) -> Comparison:
     """Run explainers on the same instances, and judge them with one scorer.
 
-    `model` is "gcn", "gcn-sum", "gin" or "recipe", to be trained, or your own, which takes what `to_pyg` gives.
-    `methods` are names, or a mapping from names to those or to your own explainers; `settings` has further
-    arguments for any of them. `instances` is how many to score, or their rows in the input. `layers`, `states`,
-    `epochs` and `refine` are for cooking GraphChef's recipe, unless `recipe` is one. With a `folder`, the result
-    is saved there, and so is each job, so that a later call does only what is new.
+    `model` is "gcn", "gcn-sum", "gin" or "recipe", to be trained, or your own, which takes what `to_pyg`
+    gives. `methods` are names, or a mapping from names to those or to your own explainers; `settings` has
+    further arguments for any of them. `instances` is how many to score, or their rows in the input. `layers`,
+    `states`, `epochs` and `refine` are for cooking GraphChef's recipe, unless `recipe` is one. With a
+    `folder`, the result is saved there, and so is each job, so that a later call does only what is new.
     """
     cooking = Settings.of(
         layers=layers, states=states, epochs=epochs, refine=refine, seed=seed, device=device
@@ -85,7 +84,7 @@ def compare(
         effort=effort,
     )
     chosen, workers, own_settings = chosen_methods(methods), Workers(jobs, scheduler), settings or {}
-    _check(model, recipe, chosen, own_settings, folder)
+    _check(model, recipe, chosen, own_settings)
     usable_device(device)
     graphs = load(data)
     split = Split.random(graphs, seed=seed) if split is None else split
@@ -104,13 +103,8 @@ def compare(
         for name, each in chosen.items()
         for own in [own_settings.get(name, {})]
     }
-    key = [
-        "compare",
-        fingerprint(graphs),
-        [each.tolist() for each in (split.train, split.validation, split.test)],
-    ]
-    place = None if folder is None else Path(folder, "jobs")
-    with progress.shown(verbose), running(key, workers, place) as runner:
+    key = ["compare", fingerprint(graphs), split.to_lists()]
+    with progress.shown(verbose), running(key, workers, folder) as runner:
         needs_recipe = model == RECIPE or GRAPHCHEF in chosen.values()
         explained, cooked, keys = _models(
             runner, (graphs, split, cooking), model, recipe, embed, needs_recipe
@@ -127,9 +121,7 @@ def compare(
     return result
 
 
-def _check(
-    model: Any, recipe: Any, chosen: Mapping[str, Any], settings: Mapping[str, Any], folder: Any
-) -> None:
+def _check(model: Any, recipe: Any, chosen: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
     if not isinstance(model, nn.Module) and model not in (*NETWORKS, RECIPE):
         raise GraphChefError(
             f"Unknown model {model!r}. Choose from {listing([*NETWORKS, RECIPE])}, or give a torch module."
@@ -138,8 +130,6 @@ def _check(
         require_type("recipe", recipe, Recipe, "Give an estimator's recipe_, or use Recipe.load.")
     if unknown := [name for name in settings if name not in chosen]:
         raise GraphChefError(f"There are settings for {listing(unknown)}, which is not among the methods.")
-    if folder is not None and Path(folder).exists() and not Path(folder).is_dir():
-        raise GraphChefError(f"{folder} is a file, but a comparison is a folder. Choose another with -o.")
 
 
 def _models(

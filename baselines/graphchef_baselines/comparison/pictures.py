@@ -27,7 +27,7 @@ HANDY = 20  # edges in an instance that makes a good picture
 
 
 def instance_picture(arena: Arena, trials: Trials, kind: Literal["pdf", "png"]) -> bytes:
-    """It depends on no method's score which instance is shown: one of a handy size, and rightly classified."""
+    """The one shown is of a handy size and rightly classified, whatever the methods make of it."""
     graphs = arena.graphs
     done = {name: each[0] for name, each in trials.items() if each[0]["status"] == "done"}
     records = next(each for each in reversed(done.values()))["instances"] if done else []
@@ -158,7 +158,8 @@ class _Canvas:
         if self.is_sentence:
             low, size = np.array([0, -34]), np.array([max(self.points[-1, 0] + 40, 620), 44])
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{low[0]:.0f} {low[1]:.0f} {size[0]:.0f} {size[1]:.0f}" '
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{low[0]:.0f} {low[1]:.0f} {size[0]:.0f} '
+            f'{size[1]:.0f}" '
             f'font-family="{FAMILY}" font-size="10" text-anchor="middle">{"".join(shapes)}</svg>'
         )
 
@@ -177,7 +178,10 @@ class _Canvas:
         name = f'<text x="{x}" y="{y + 3.5}">{escape(self.names[row])}</text>' if self.names else ""
         if self.is_sentence:
             half = 5 * width_of(self.names[row]) + 3
-            return f'<rect x="{x - half:.1f}" y="-8" width="{2 * half:.1f}" height="16" rx="3" fill="{fill}"/>{name}'
+            return (
+                f'<rect x="{x - half:.1f}" y="-8" width="{2 * half:.1f}" height="16" rx="3" '
+                f'fill="{fill}"/>{name}'
+            )
         ring = (
             'stroke="black" stroke-width="3"'
             if self.nodes[row] == self.target

@@ -21,7 +21,7 @@ REWIRED, TRIES = 0.05, 10
 
 
 class Case(NamedTuple):
-    """One instance, in terms of a `Data` whose columns are its edges and then, if undirected, their reverses."""
+    """One instance, in a `Data` whose columns are its edges and then, if undirected, their reverses."""
 
     data: Data
     row: int  # of the model's output
@@ -97,7 +97,7 @@ class Scorer:
         )
 
     def rewired(self, edges: Array) -> Scorer | None:
-        """With 5% of the unselected edges given another end, and the same prediction. None if there is no such."""
+        """With 5% of the unselected edges given another end, if some try keeps the prediction."""
         rng, whole, case = np.random.default_rng(self.case.seed), self.instance.whole, self.case
         outside = np.setdiff1d(self.edges, self.selected(self.edges, edges, self.protocol.sparsity))
         for _ in range(TRIES if len(outside) else 0):

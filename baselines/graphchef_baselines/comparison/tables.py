@@ -60,13 +60,19 @@ def rows_of(summary: Summary) -> list[list[str]]:
 def heading_of(summary: Summary) -> str:
     protocol = summary["protocol"]
     scored = counted(len(protocol["instances"]), summary["task"])
-    return f"Explainers on {printable(summary['dataset'])}: {scored}, mean ± deviation over {counted(protocol['repeats'], 'seed')}"
+    return (
+        f"Explainers on {printable(summary['dataset'])}: {scored}, mean ± deviation over "
+        f"{counted(protocol['repeats'], 'seed')}"
+    )
 
 
 def notes_of(summary: Summary) -> list[str]:
     """The models and the protocol, and why a method has no row."""
     protocol, model, recipe = summary["protocol"], summary["model"], summary["recipe"]
-    tested = f"{counted(model['instances'], 'test ' + summary['task'])} (majority class {model['majority_rate']:.3f})"
+    tested = (
+        f"{counted(model['instances'], 'test ' + summary['task'])} (majority class "
+        f"{model['majority_rate']:.3f})"
+    )
     notes = [f"The {printable(model['name'])} has accuracy {model['accuracy']:.3f} on {tested}."]
     if model["seconds"] is None:
         notes[0] += " It was given, so it may have been trained on those."
@@ -74,8 +80,10 @@ def notes_of(summary: Summary) -> list[str]:
         notes.append(f"Every method explains that recipe, of {counted(recipe['decisions'], 'decision')}.")
     elif recipe:
         notes.append(
-            f"GraphChef explains itself, a recipe of {counted(recipe['decisions'], 'decision')} with accuracy "
-            f"{recipe['accuracy']:.3f}, while the others explain the {printable(model['name'])}. So its fidelities are "
+            f"GraphChef explains itself, a recipe of {counted(recipe['decisions'], 'decision')} with "
+            "accuracy "
+            f"{recipe['accuracy']:.3f}, while the others explain the {printable(model['name'])}. So "
+            "its fidelities are "
             "of another model, and its time to fit is that of cooking the model itself."
         )
     kind, removed = (
@@ -84,9 +92,12 @@ def notes_of(summary: Summary) -> list[str]:
     within = f" within {protocol['hops']} steps" if protocol["hops"] else ""
     learnt = counted(len(protocol["learnt_from"]), "other instance" if protocol["inductive"] else "instance")
     notes.append(
-        f"Each method selects its best {1 - protocol['sparsity']:.0%} of the {kind}{within}. Fidelity is the drop in the "
-        f"predicted class's probability when those (+, high is good) or the rest (-, low is good) {'are ' * (kind == 'edges')}"
-        f"{removed}. Learnt explainers train on {learnt}{'' if protocol['inductive'] else ', the scored ones among them'}. "
+        f"Each method selects its best {1 - protocol['sparsity']:.0%} of the {kind}{within}. Fidelity "
+        "is the drop in the "
+        "predicted class's probability when those (+, high is good) or the rest (-, low is good) "
+        f"{'are ' * (kind == 'edges')}"
+        f"{removed}. Learnt explainers train on "
+        f"{learnt}{'' if protocol['inductive'] else ', the scored ones among them'}. "
         f"Seeds vary the explainers, not the models. The effort is {protocol['effort']:g}."
     )
     stopped = {name: each for name, each in summary["methods"].items() if each["status"] != "done"}

@@ -145,7 +145,8 @@ class _Trial:
         return time.perf_counter() - start
 
     def _explain(self, case: Case) -> Explanation:
-        # Ours make their own copy. A user's explainer gets one, so that it cannot change the model for others.
+        # Ours make their own copy. A user's explainer gets one, so that it cannot change the model for
+        # others.
         module = (
             self.model.module
             if isinstance(self.algorithm, Algorithm | GraphChefExplainer)

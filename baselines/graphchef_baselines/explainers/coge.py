@@ -40,7 +40,8 @@ class CoGE(Learnt):
     Graphs are compared by the optimal transport between their nodes' embeddings. `fit` keeps the graphs to
     compare with, each under its predicted class. The softmax weights `w` of the nodes minimise
 
-        distance to the nearest of other classes - distance to the nearest of the same class + distance to itself
+        distance to the nearest of other classes - distance to the nearest of the same class + distance to
+        itself
 
     Weight drains from the evidence, so a node's score is `1 - w`, and an edge's the sum of its ends.
     `nearest_same` and `nearest_other` are the positions of the nearest graphs among those given to `fit`. For

@@ -34,7 +34,8 @@ class Whole:
         rows, classes = self.log_probabilities.shape
         if rows != expected or classes < 2:
             raise GraphChefError(
-                f"The model gives {rows:,} x {classes:,} values for {expected:,} {noun}s. Check the task level, "
+                f"The model gives {rows:,} x {classes:,} values for {expected:,} {noun}s. Check the "
+                "task level, "
                 "and for a single logit set the mode to binary_classification."
             )
         if not self.log_probabilities.exp().isfinite().all():

@@ -19,8 +19,8 @@ class PGMExplainer(Algorithm):
 
     A first round over all nodes picks the finalists, and a second perturbs only those. A node's score is the
     signed root of its chi-squared statistic, scaled to run from 0 to 1; `p_values` has the test's result for
-    the finalists. A perturbed node loses its `removal`: by default its features, or its edges if all nodes have
-    the same features.
+    the finalists. A perturbed node loses its `removal`: by default its features, or its edges if all nodes
+    have the same features.
     """
 
     def __init__(

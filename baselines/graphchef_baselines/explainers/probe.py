@@ -117,13 +117,14 @@ class Probe:
                 found = outputs[-1] if outputs else None
         if not isinstance(found, Tensor) or found.dim() != 2 or len(found) != given.n_nodes:
             raise GraphChefError(
-                "This method needs an embedding of each node, and the model has no message-passing layer that "
+                "This method needs an embedding of each node, and the model has no message-passing "
+                "layer that "
                 "gives one. Supply a function as `embed`."
             )
         return found.detach()
 
     def can_batch(self, given: Input) -> bool:
-        """Whether graphs side by side get what each gets alone. Found out on the first that is asked about."""
+        """Whether graphs side by side get what each gets alone, as found on the first one given."""
         if self._can_batch is None:
             self._can_batch = "batch" in self.takes or not self.is_graph_task
             other = replace(given, x=given.x * 0).part(np.arange(given.n_nodes), np.zeros(0, int))

@@ -30,11 +30,13 @@ class RGExplainer(Learnt):
 
     It learns by policy gradient, with each action valued by `rollouts` completions, from the reward
 
-        -(cross-entropy + size * directed edges + radius * steps from the seed + similarity * the seed's drift)
+        -(cross-entropy + size * directed edges + radius * steps from the seed + similarity * the seed's
+        drift)
 
-    where the drift is of the seed's embedding. The weights default to the paper's for the task. The seed is the
-    explained node or, in a graph task, what a locator picks, which is trained in turns with the policy. Both are
-    first trained on 3-hop neighbourhoods: the policy for `pretraining` epochs on random orders, then on its own.
+    where the drift is of the seed's embedding. The weights default to the paper's for the task. The seed is
+    the explained node or, in a graph task, what a locator picks, which is trained in turns with the policy.
+    Both are first trained on 3-hop neighbourhoods: the policy for `pretraining` epochs on random orders, then
+    on its own.
 
     `members` are the nodes in the order that they joined. An edge's score is how early its later end did.
     """

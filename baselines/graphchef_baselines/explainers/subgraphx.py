@@ -26,13 +26,14 @@ class SubgraphX(Algorithm):
 
         mean reward + exploration * score * sqrt(visits of all siblings) / (1 + visits)
 
-    down to sets of `leaf_nodes`. The answer is the best set of at most `max_nodes` (a number, or a share of the
-    candidates) at any depth. It is the explanation's `members`, with its `shapley_value`; `best_by_size` has
-    the same pair for every other limit. The mask is above 0.5 for the members, and beyond that ranks nodes by
-    how long they last on the way to the answer and below it.
+    down to sets of `leaf_nodes`. The answer is the best set of at most `max_nodes` (a number, or a share of
+    the candidates) at any depth. It is the explanation's `members`, with its `shapley_value`; `best_by_size`
+    has the same pair for every other limit. The mask is above 0.5 for the members, and beyond that ranks
+    nodes by how long they last on the way to the answer and below it.
 
-    `budget` bounds the nodes and edges passed through the model. If one rollout would exceed it, its moves delete
-    several nodes at once, and no rollout starts after it is spent. None is the paper's search at any cost.
+    `budget` bounds the nodes and edges passed through the model. If one rollout would exceed it, its moves
+    delete several nodes at once, and no rollout starts after it is spent. None is the paper's search at any
+    cost.
     """
 
     def __init__(

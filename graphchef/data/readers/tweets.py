@@ -58,7 +58,8 @@ def read_tweets(file: Path, *, directed: bool | None) -> Graphs:
         ]
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise GraphChefError(
-            f"{PARSES} in {file} is not a list of parsed tweets. Give each its tokens, tags, predicted_heads, "
+            f"{PARSES} in {file} is not a list of parsed tweets. Give each its tokens, tags, "
+            "predicted_heads, "
             "from_to and aspect_sentiment."
         ) from error
     starts, dependents = np.repeat(np.cumsum(sizes) - sizes, sizes), np.flatnonzero(heads)

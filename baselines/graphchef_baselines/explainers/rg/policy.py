@@ -18,7 +18,7 @@ AT_ONCE = 512  # states in one pass
 
 
 class Choices(NamedTuple):
-    """For the rows of some `States`. STOP takes the place of each subgraph's seed; other members are barred."""
+    """For the rows of some `States`. STOP takes the place of each seed, and other members are barred."""
 
     logits: Tensor
     owner: Tensor
@@ -26,7 +26,7 @@ class Choices(NamedTuple):
 
 
 class Policy(nn.Module):
-    """APPNP and an MLP give each node a state. STOP's is their attention-weighted mean. One vector scores both."""
+    """APPNP and an MLP give each node a state, and STOP their mean by attention. One vector scores all."""
 
     def __init__(self, attributes: int) -> None:
         super().__init__()
@@ -34,7 +34,7 @@ class Policy(nn.Module):
         self.network = nn.Sequential(nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 2))
 
     def forward(self, fixed: Tensor, states: States) -> Choices:
-        """`fixed` is `of_attributes` for every node. APPNP is linear, so it may come before the first layer."""
+        """`fixed` is `of_attributes` of every node. APPNP is linear, so it may precede the first layer."""
         nodes, starts, owner = (
             torch.as_tensor(each, device=fixed.device)
             for each in (
@@ -63,7 +63,8 @@ class Policy(nn.Module):
     ) -> Array:
         """Carry each trail on until STOP: by sampling or, without `rng`, by the best action.
 
-        With `within`, a trail takes only the nodes of its row there, and all of them; sampling is then uniform.
+        With `within`, a trail takes only the nodes of its row there, and all of them; sampling is then
+        uniform.
         """
         trails = trails.copy()
         active = np.flatnonzero(trails[:, -1] == NONE)

@@ -57,7 +57,7 @@ class World:
         return trails
 
     def rewards(self, trails: Array, weights: Weights) -> Array:
-        """Minus the cross-entropy to the original prediction, and the weighted size, radius and similarity."""
+        """Minus the cross-entropy to the original prediction, and the weighted penalties."""
         first, row_of = distinct_rows(np.column_stack([trails[:, :1], np.sort(trails[:, 1:], axis=1)]))
         chunks = np.array_split(first, -(-len(first) // AT_ONCE))
         return np.concatenate([self._rewards(trails[chunk], weights) for chunk in chunks])[row_of]

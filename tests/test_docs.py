@@ -18,6 +18,7 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys):
 @pytest.mark.filterwarnings("ignore::graphchef.errors.GraphChefWarning")
 @pytest.mark.parametrize(("page", "printed"), [("comparing.md", "mine  "), ("explainers.md", "tensor([")])
 def test_the_explainers_examples_run(page, printed, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("graphchef_baselines.gcn.ATTEMPTS", 1)
     monkeypatch.chdir(tmp_path)
     exec("".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)), {})
     assert printed in capsys.readouterr().out

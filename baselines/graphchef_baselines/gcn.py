@@ -24,6 +24,8 @@ from graphchef_baselines.training import Batch, Network, Schedule, Trained, trai
 LAYERS, WIDTH = 3, 20
 SCHEDULES = {"node": Schedule(0.01, 3000, 500), "graph": Schedule(0.005, 400, 60)}
 ATTEMPTS, GOOD_ENOUGH = 3, 0.1  # on graphs without features, some first weights never get anywhere
+# Nodes times epochs, over all attempts: a few minutes. Ten edges take about as long as a node.
+MOST_WORK, LEAST_EPOCHS = 3e8, 50
 
 
 class GCN(Network):
@@ -89,10 +91,13 @@ class SumGCN(GCN):
 
 
 def train_gcn(fold: Fold, kind: type[GCN] = GCN) -> Trained:
-    """Without features, the best of a few attempts by validation loss."""
+    """Without features, the best of a few attempts by validation loss. Large data gets fewer epochs."""
+    graphs, schedule = fold.graphs, SCHEDULES[fold.graphs.task]
+    affordable = max(int(MOST_WORK / (graphs.n_nodes + 2 * graphs.edges.shape[1] / 10)), LEAST_EPOCHS)
+    schedule = schedule._replace(epochs=min(schedule.epochs, affordable))
     attempts: list[Trained] = []
-    for attempt in range(1 if fold.encoding.features else ATTEMPTS):
-        attempts.append(train(untrained(kind, fold, fold.seed + attempt), fold, SCHEDULES[fold.graphs.task]))
+    for attempt in range(1 if fold.encoding.features else min(ATTEMPTS, affordable // schedule.epochs)):
+        attempts.append(train(untrained(kind, fold, fold.seed + attempt), fold, schedule))
         if attempts[-1].validation_loss < GOOD_ENOUGH:
             break
     return min(attempts, key=lambda each: each.validation_loss)

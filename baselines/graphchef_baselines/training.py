@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor, nn
 
 from graphchef import progress
 from graphchef.arrays import Array, Sparse
 from graphchef.colours import Colours
-from graphchef.data.encoding import Encoding, Relation
+from graphchef.data.encoding import Encoding
 from graphchef.data.graphs import Graphs, Task
 from graphchef.dish.dish import one_thread
 from graphchef.dish.inputs import Counter
@@ -48,7 +49,7 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def weighted(self, senders: Sparse) -> Sparse:
-        """The matrix that sums a node's messages, given the one with a 1 for each edge."""
+        """The matrix that sums a node's messages, given the one that counts the edges."""
         return senders
 
 
@@ -68,8 +69,10 @@ class Trained:
 
     def inputs(self, graphs: Graphs) -> tuple[Tensor, Tensor, Tensor]:
         """The `x`, `edge_index` and `batch` that `network` takes, with the nodes in their own order."""
-        targets, sources = self._senders(graphs).nonzero()
-        edge_index = torch.as_tensor(np.array([sources, targets]), dtype=torch.int64)
+        senders = _senders(graphs).tocoo()
+        edge_index = torch.as_tensor(
+            np.repeat([senders.col, senders.row], senders.data, axis=1), dtype=torch.int64
+        )
         return self.features(graphs), edge_index, torch.tensor(graphs.node_graph, dtype=torch.int64)
 
     def batch(self, graphs: Graphs) -> Batch:
@@ -79,7 +82,7 @@ class Trained:
             for each in (graphs.node_graph, graphs.labels)
         )
         return Batch(
-            x, Counter(self.network.weighted(self._senders(graphs)), x), Counter(graphs.readout, x), *numbers
+            x, Counter(self.network.weighted(_senders(graphs)), x), Counter(graphs.readout, x), *numbers
         )
 
     def predict_proba(self, graphs: Graphs) -> Array:
@@ -87,8 +90,13 @@ class Trained:
         with torch.no_grad(), one_thread():
             return self.network.on_batch(self.batch(graphs)).double().softmax(dim=1).numpy()
 
-    def _senders(self, graphs: Graphs) -> Sparse:
-        return self.encoding.adjacency(graphs, Relation("in" if self.encoding.directed else None))
+
+def _senders(graphs: Graphs) -> Sparse:
+    """Nodes x nodes: how many edges lead from the column to the row. In PyG, parallel edges count too."""
+    sources, sinks = graphs.edges
+    ones = np.ones(len(sources), np.int32)
+    one_way = sparse.csr_array((ones, (sinks, sources)), shape=(graphs.n_nodes,) * 2)
+    return one_way if graphs.directed else (one_way + one_way.T).tocsr()
 
 
 def untrained(make: Callable[[int, int, Task], Network], fold: Fold, seed: int) -> Trained:

@@ -31,7 +31,7 @@ from graphchef_cli.printing import print_json
 @click.option(
     "--recipe", type=options.path, metavar="RECIPE", help="GraphChef's recipe.  [default: cook one]"
 )
-@click.option("--instances", type=int, default=20, show_default=True, help="How many to explain.")
+@click.option("--instances", type=int, help="How many to explain.  [default: 20, or fewer if large]")
 @click.option(
     "--repeats", type=int, default=3, show_default=True, help="The number of the explainers' seeds."
 )
@@ -47,9 +47,7 @@ from graphchef_cli.printing import print_json
     type=click.Choice(["edges", "features"]),
     help="Delete edges (the default), or zero features.",
 )
-@click.option(
-    "--stability", type=int, default=5, show_default=True, help="On how many instances to measure it."
-)
+@click.option("--stability", type=int, help="On how many instances to measure it.  [default: up to 5]")
 @click.option(
     "--inductive", type=float, metavar="FRACTION", help="Learn from this share, and score the rest."
 )

@@ -7,14 +7,17 @@ import pandas as pd
 import pytest
 import torch
 from torch_geometric import explain
+from torch_geometric.data import Data
+from torch_geometric.nn import GCNConv, global_add_pool
 
 import graphchef
 from documents import AWKWARD, chain_recipe, squeezed, text_in
 from graphchef import GraphChefWarning, Split
+from graphchef.data.graphs import Column
 from graphchef.pyg import to_pyg
 from graphchef.settings import Settings
-from graphchef_baselines import compare, gcn
-from graphchef_baselines.comparison import trial
+from graphchef_baselines import Comparison, compare, gcn
+from graphchef_baselines.comparison import models, pictures, trial
 from graphchef_baselines.explainers import RandomExplainer
 from graphchef_baselines.fold import Fold
 from graphchef_baselines.training import Schedule, untrained
@@ -109,6 +112,28 @@ def test_a_perfect_explanation_of_a_users_model_gets_the_figures_worked_out_by_h
     assert result["methods"]["random"]["stability"] < 0.7
 
 
+def test_a_small_logit_is_not_taken_for_a_probability():
+    model = PathFinder(returns="logit")
+    model.gain.data.fill_(1.0)
+    assert models.own_model(model, GRAPHS[::2], None).config.return_type.value == "raw"
+
+
+class Weighted(torch.nn.Module):
+    def __init__(self, dropout=0.0):
+        super().__init__()
+        self.conv, self.dropout = GCNConv(4, 2), dropout
+
+    def forward(self, x, edge_index, edge_weight, batch):
+        return global_add_pool(
+            self.conv(torch.dropout(x, self.dropout, True), edge_index, edge_weight), batch
+        )
+
+
+def test_a_model_that_needs_weights_gets_ones():
+    result = compared(model=Weighted(), methods=["gradient"], instances=1)
+    assert result.to_dict()["methods"]["gradient"]["status"] == "done"
+
+
 def test_zeroing_features_selects_nodes():
     found = compared(methods={"mine": Oracle()}, removal="features", sparsity=0.8).to_dict()["methods"][
         "mine"
@@ -160,6 +185,53 @@ def test_an_interrupted_comparison_resumes(monkeypatch, tmp_path):
     assert len(started) == 4 + 1
     compared(repeats=2, sparsity=0.5)
     assert len(started) == 9
+
+
+@pytest.fixture
+def kept_in(monkeypatch, tmp_path):
+    monkeypatch.setattr(Comparison, "save", lambda *_: None)
+    return tmp_path
+
+
+def test_kept_jobs_do_not_outlive_a_change_in_the_models_code(kept_in):
+    class Halved(PathFinder):
+        def forward(self, x, edge_index, batch=None):
+            return super().forward(x, edge_index, batch) / 2
+
+    Halved.__name__ = "PathFinder"
+    before = figures(compared(folder=kept_in))
+    assert figures(compared(model=Halved(), folder=kept_in)) == figures(compared(model=Halved())) != before
+
+
+def test_kept_jobs_do_not_outlive_a_change_of_the_edge_type(kept_in):
+    typed = replace(GRAPHS, edge_columns=(Column("bond", np.zeros(GRAPHS.n_edges, int), ("a",)),))
+    for edge_type in (None, "bond"):
+        graphs = replace(typed, edge_type=edge_type)
+        compare(graphs, model=PathFinder(), methods=[], instances=1, repeats=1, folder=kept_in)
+    assert len(list(kept_in.glob("jobs/*"))) == 4
+
+
+def test_the_defaults_shrink_for_large_instances(monkeypatch):
+    monkeypatch.setattr(trial.Arena, "mean_cost", lambda _: 20 * trial.LARGE)
+    protocol = compared(instances=None).to_dict()["protocol"]
+    assert (len(protocol["instances"]), len(protocol["learnt_from"]), protocol["stability"]) == (2, 10, 1)
+    protocol = compared(instances=12, stability=2).to_dict()["protocol"]
+    assert (len(protocol["instances"]), len(protocol["learnt_from"]), protocol["stability"]) == (12, 12, 2)
+
+
+def test_the_gcn_trains_for_fewer_epochs_on_large_data(monkeypatch):
+    schedules = []
+    monkeypatch.setattr(gcn, "MOST_WORK", 1)
+    monkeypatch.setattr(gcn, "LEAST_EPOCHS", 7)
+    monkeypatch.setattr(gcn, "train", lambda model, _, schedule: schedules.append(schedule) or model)
+    gcn.train_gcn(Fold.of(replace(GRAPHS, columns=()), Split.random(GRAPHS), Settings()))
+    assert [each.epochs for each in schedules] == [7]
+
+
+def test_the_notes_say_only_what_was_done():
+    assert "Learnt explainers" not in compared(instances=1).to_markdown()
+    notes = compared(methods=["coge"], settings={"coge": HASTY["coge"]}, instances=1).to_markdown()
+    assert "CoGE compares with 28 training graphs" in notes
 
 
 def test_inductive_explainers_never_see_what_they_are_scored_on(monkeypatch):
@@ -218,9 +290,10 @@ def test_every_method_runs_on_any_kind_of_data(seed, tmp_path):
         folder=folder,
     )
     for name, each in result.to_dict()["methods"].items():
-        assert each["status"] == "done" or (name == "coge" and "contrasts" in each["reason"]), each["reason"]
+        assert each["status"] == "done" or (name, each["status"]) == ("coge", "declined"), each["reason"]
         assert each["auc"] is None
     assert "GraphChef explains itself" in str(result)
+    assert "cooking" not in str(result)
 
 
 @pytest.mark.parametrize("kind", [gcn.GCN, gcn.SumGCN])
@@ -239,6 +312,22 @@ def test_the_gcn_trains_on_what_its_forward_computes(kind, seed):
         model.network(x, edge_index[:, is_kept], batch),
         atol=1e-5,
     )
+
+
+def test_the_gcn_trains_on_the_parallel_edges_that_it_is_explained_on():
+    edges = torch.tensor([[0, 0, *range(1, 19)], [1, 1, *range(2, 20)]])
+    data = Data(torch.rand(20, 2), edges, y=torch.arange(20) % 2, edge_type=torch.arange(20) % 2)
+    graphs = graphchef.load(data, edge_type="edge_type")
+    model = untrained(gcn.GCN, Fold.of(graphs, Split.random(graphs), Settings()), 0)
+    found = model.network(model.features(graphs), to_pyg(graphs).edge_index).softmax(1)
+    assert found.detach().numpy() == pytest.approx(model.predict_proba(graphs), abs=1e-5)
+
+
+def test_the_picture_shows_no_edge_that_only_lots_chose(monkeypatch):
+    monkeypatch.setattr(pictures, "compile_template", lambda _, data, *more: data)
+    result = compared(methods={"mine": Oracle()}, truth=None, instances=[0])
+    mine = pictures.instance_picture(result.arena, result.trials, "png")["panels"][0]
+    assert mine["svg"].count(f'stroke="{pictures.CHOSEN}"') == 2
 
 
 def test_the_files_hold_the_figures_and_users_text_stays_text(tmp_path):
@@ -288,6 +377,11 @@ def test_the_files_hold_the_figures_and_users_text_stays_text(tmp_path):
         ({"model": "mlp"}, "Unknown model 'mlp'"),
         ({"model": PathFinder("node")}, "Check the task level"),
         ({"model": torch.nn.Linear(4, 2)}, "cannot be called as model"),
+        ({"model": Weighted(dropout=0.5)}, "changes from call to call"),
+        ({"model": "gcn", "embed": gcn.GCN.embeddings}, "embed is for your own model"),
+        ({"methods": {"mine": Oracle()}, "settings": {"mine": {"steps": 1}}}, "takes no settings"),
+        ({"instances": 2.5}, "instances must be a whole number"),
+        ({"truth": TRUTH.rename(columns={"id": "graph"})}, "no column 'id', but has 'graph'"),
         ({"inductive": 1.0}, "inductive must be a share"),
         ({"instances": 0}, "instances must be a whole number"),
         ({"instances": [3, 99]}, "in the rows '99'"),
@@ -305,7 +399,7 @@ def test_a_mistake_is_refused(choices, message, refused):
 
 def test_ground_truth_may_list_nodes(tmp_path):
     (tmp_path / "truth.csv").write_text(
-        "\ufeffID;Node\r\n" + "".join(f"2;{node}\r\n" for node in range(3)), "utf-8"
+        "\ufeffID;Node\r\n" + "".join(f"2.0;{node}.0\r\n" for node in range(3)), "utf-8"
     )
     result = compared(truth=tmp_path / "truth.csv", methods={"mine": Oracle()}).to_dict()
     assert (result["protocol"]["instances"], result["methods"]["mine"]["precision"]) == ([2], 1)

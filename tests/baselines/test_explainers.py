@@ -11,8 +11,8 @@ from sklearn.metrics import roc_auc_score
 from torch import nn
 from torch_geometric import explain
 from torch_geometric.data import Batch, Data
-from torch_geometric.nn import GCNConv, GINEConv, global_mean_pool
-from torch_geometric.utils import to_networkx
+from torch_geometric.nn import GAT, GATConv, GCNConv, GINEConv, GraphSAGE, RGCNConv, global_mean_pool
+from torch_geometric.utils import add_self_loops, sort_edge_index, to_networkx
 
 from graphchef import GraphChefWarning
 from graphchef_baselines import explainers
@@ -174,6 +174,51 @@ def test_a_users_model_may_take_further_arguments_and_no_batch(name):
     assert found.std() > 0
 
 
+@pytest.mark.parametrize("kind", [GAT, GraphSAGE])
+def test_a_model_that_ignores_its_edge_weight_has_its_messages_masked(kind):
+    torch.manual_seed(0)
+    found = masks(explainer_of("GradientExplainer", kind(4, 8, 2, 2), "node"), planted(0))
+    assert found[SIZE:].max() == 1
+
+
+class Attending(nn.Module):
+    """It takes `batch` without naming it, and keeps its embeddings."""
+
+    def __init__(self):
+        super().__init__()
+        torch.manual_seed(0)
+        self.conv = GATConv(4, 2)
+
+    def forward(self, x, edge_index, **more):
+        self.embeddings = self.conv(x, edge_index)
+        return global_mean_pool(self.embeddings.tanh(), more["batch"])
+
+
+def test_a_model_may_keep_its_embeddings_and_take_a_batch_among_its_keywords():
+    both, model = Batch.from_data_list([planted(1), planted(2)]), Attending()
+    model(both.x, both.edge_index, batch=both.batch)
+    whole = Whole(Probe(model, config()), Input.of(both.x, both.edge_index, {"batch": both.batch}))
+    assert len(whole.log_probabilities) == 2
+
+
+def test_self_loops_among_the_edges_do_not_shift_the_masks():
+    data, batch = planted(0), torch.zeros(SIZE, dtype=torch.int64)
+    last = add_self_loops(data.edge_index)[0]
+    mixed, order = sort_edge_index(last, torch.arange(last.shape[1]))
+    gradient = explainer_of("GradientExplainer", Attending())
+    expected = gradient(data.x, last, batch=batch).edge_mask[order]
+    assert torch.allclose(gradient(data.x, mixed, batch=batch).edge_mask, expected, atol=1e-5)
+    found = explainer_of("GNNExplainer", GAT(4, 8, 1, 2), "node", brief=True)(data.x, mixed, index=0)
+    assert set(mixed[1, found.edge_mask > 0].tolist()) == {0}
+
+
+def test_a_layer_that_cannot_be_masked_is_refused(refused):
+    data = planted(0)
+    with refused("needs gradients for the edges.*FastRGCNConv"):
+        explainer = explainer_of("GNNExplainer", RGCNConv(4, 2, 2), "node")
+        masks(explainer, data, edge_type=torch.arange(data.num_edges) % 2)
+
+
 def test_occlusion_equals_deleting_each_node_in_turn():
     data, left = with_edge_features(planted(0)), []
     explainer = explainer_of("OcclusionExplainer", Unbatched())
@@ -221,14 +266,15 @@ def test_the_set_is_connected_and_holds_the_target(name, task, seed):
         )
 
 
-def test_a_budget_bounds_the_work_on_a_hub():
+@pytest.mark.parametrize("budget", [2e6, 4e5])
+def test_a_budget_bounds_the_work_on_a_hub(budget):
     model, passed = PathFinder("node"), []
     edges = torch.tensor([[0] * 600, range(1, 601)])
     x, edge_index = torch.eye(4)[[1, 0, 2, *[3] * 598]], torch.cat([edges, edges.flip(0)], 1)
     model.conv.register_forward_hook(lambda _, inputs, output: passed.append(len(output)))
-    found = explainer_of("SubgraphX", model, "node", budget=2e6, max_nodes=10)(x, edge_index, index=0)
+    found = explainer_of("SubgraphX", model, "node", budget=budget, max_nodes=10)(x, edge_index, index=0)
     assert {0, 1, 2} <= set(found.members.tolist())
-    assert sum(passed) < 2e6
+    assert sum(passed) < budget
 
 
 @pytest.mark.parametrize("removal", ["edges", "features"])

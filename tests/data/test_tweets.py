@@ -1,6 +1,8 @@
 import json
 import zipfile
 
+import pytest
+
 import graphchef
 
 TWEET = {
@@ -36,9 +38,10 @@ def test_words_are_nodes_and_dependencies_are_edges(tmp_path):
     )  # logs of 7/6 and 5/6
 
 
-def test_a_tweet_without_its_parse_is_refused(tmp_path, refused):
+@pytest.mark.parametrize("heads", [[[0]], [[2, 0, 4], [2, 0, 2]], [[2, 0], [2, 0, 2, 2]]])
+def test_a_tweet_without_its_parse_is_refused(heads, tmp_path, refused):
     with refused("not a list of parsed tweets"):
-        graphchef.load(archive(tmp_path, [TWEET | {"predicted_heads": [0]}]))
+        graphchef.load(archive(tmp_path, [TWEET | {"predicted_heads": each} for each in heads]))
 
 
 def test_the_published_tweets(real_data):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
@@ -25,7 +26,7 @@ from graphchef.workflow.run_folder import fingerprint
 from graphchef_baselines.comparison import models
 from graphchef_baselines.comparison.methods import EXPLAINED_CLASS, GRAPHCHEF, chosen_methods, settings_of
 from graphchef_baselines.comparison.models import NETWORKS, RECIPE, Model
-from graphchef_baselines.comparison.protocol import LEAST_HOPS, Protocol, choose
+from graphchef_baselines.comparison.protocol import LARGE, LEAST_HOPS, STABILITY, Protocol, choose
 from graphchef_baselines.comparison.result import Comparison
 from graphchef_baselines.comparison.trial import Arena, trial
 from graphchef_baselines.comparison.truth import marks_of
@@ -40,13 +41,13 @@ def compare(
     methods: str | Iterable[str] | Mapping[str, Any] | None = None,
     model: str | nn.Module = "gcn",
     recipe: Recipe | None = None,
-    instances: int | Sequence[int] = 20,
+    instances: int | Sequence[int] | None = None,
     repeats: int = 3,
     truth: Any = None,
     of_class: Any = None,
     sparsity: float = 0.7,
     removal: Removal = "edges",
-    stability: int = 5,
+    stability: int | None = None,
     inductive: float | None = None,
     effort: float = 1.0,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
@@ -67,9 +68,10 @@ def compare(
 
     `model` is "gcn", "gcn-sum", "gin" or "recipe", to be trained, or your own, which takes what `to_pyg`
     gives. `methods` are names, or a mapping from names to those or to your own explainers; `settings` has
-    further arguments for any of them. `instances` is how many to score, or their rows in the input. `layers`,
-    `states`, `epochs` and `refine` are for cooking GraphChef's recipe, unless `recipe` is one. With a
-    `folder`, the result is saved there, and so is each job, so that a later call does only what is new.
+    further arguments for any of them. `instances` is how many to score, or their rows in the input. By
+    default it is 20, and `stability` is measured on 5; on fewer if they are large. `layers`, `states`,
+    `epochs` and `refine` are for cooking GraphChef's recipe, unless `recipe` is one. With a `folder`, the
+    result is saved there, and so is each job, so that a later call does only what is new.
     """
     cooking = Settings.of(
         layers=layers, states=states, epochs=epochs, refine=refine, seed=seed, device=device
@@ -79,12 +81,12 @@ def compare(
         seed=seed,
         sparsity=sparsity,
         removal=removal,
-        stability=stability,
+        stability=STABILITY if stability is None else stability,
         inductive=inductive,
         effort=effort,
     )
     chosen, workers, own_settings = chosen_methods(methods), Workers(jobs, scheduler), settings or {}
-    _check(model, recipe, chosen, own_settings)
+    _check(model, embed, recipe, chosen, own_settings)
     usable_device(device)
     graphs = load(data)
     split = Split.random(graphs, seed=seed) if split is None else split
@@ -104,6 +106,7 @@ def compare(
         for own in [own_settings.get(name, {})]
     }
     key = ["compare", fingerprint(graphs), split.to_lists()]
+    key += [graphs.edge_type] if graphs.edge_type else []  # the fingerprint has its column, but not its role
     with progress.shown(verbose), running(key, workers, folder) as runner:
         needs_recipe = model == RECIPE or GRAPHCHEF in chosen.values()
         explained, cooked, keys = _models(
@@ -112,6 +115,13 @@ def compare(
         figures = _figures(explained, cooked, graphs[split.test])
         protocol = replace(protocol, hops=max(LEAST_HOPS, explained.probe().depth))
         arena = Arena(graphs, marks, positions, protocol, explained, cooked)
+        if (scale := LARGE / arena.mean_cost()) < 1:
+            if stability is None:
+                protocol = replace(protocol, stability=math.ceil(STABILITY * scale))
+            positions = choose(graphs, split, marks, protocol, instances, of_class, scale)
+            arena = replace(arena, chosen=positions, protocol=protocol)
+            if instances is None:
+                progress.say(f"The instances are large, so {len(positions.scored)} are scored")
         trials = _trials(runner, arena, chosen, arguments, keys)
         result = Comparison(
             arena, trials, {name: _printable(each) for name, each in arguments.items()}, figures
@@ -121,15 +131,21 @@ def compare(
     return result
 
 
-def _check(model: Any, recipe: Any, chosen: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
+def _check(
+    model: Any, embed: Any, recipe: Any, chosen: Mapping[str, Any], settings: Mapping[str, Any]
+) -> None:
     if not isinstance(model, nn.Module) and model not in (*NETWORKS, RECIPE):
         raise GraphChefError(
             f"Unknown model {model!r}. Choose from {listing([*NETWORKS, RECIPE])}, or give a torch module."
         )
+    if embed is not None and not isinstance(model, nn.Module):
+        raise GraphChefError("embed is for your own model. Give that as model, or leave embed out.")
     if recipe is not None:
         require_type("recipe", recipe, Recipe, "Give an estimator's recipe_, or use Recipe.load.")
     if unknown := [name for name in settings if name not in chosen]:
         raise GraphChefError(f"There are settings for {listing(unknown)}, which is not among the methods.")
+    if ready := [name for name in settings if isinstance(chosen[name], nn.Module)]:
+        raise GraphChefError(f"{listing(ready)} is made already, so it takes no settings. Give its class.")
 
 
 def _models(
@@ -163,12 +179,10 @@ def _models(
     assert explained is not None
     if own is None:
         explained.module.to(cooking.device)
-    keys = {GRAPHCHEF: recipe and to_json(recipe)}
-    keys["model"] = (
-        keys[GRAPHCHEF]
-        if model == RECIPE
-        else models.fingerprint_of(explained.module) + getattr(embed, "__qualname__", "")
-    )
+    keys: dict[str, Any] = {GRAPHCHEF: recipe and to_json(recipe)}
+    keys["model"] = keys[GRAPHCHEF] if model == RECIPE else models.fingerprint_of(explained.module)
+    if own is not None:
+        keys["model"] += models.behaviour_of(own, graphs)
     return explained, cooked, keys
 
 

@@ -6,6 +6,7 @@ import hashlib
 import inspect
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -60,11 +61,13 @@ class Model:
         sizes = [each.num_nodes for each in items]
         given = torch.split(self.features(graphs), sizes) if self.features else [each.x for each in items]
         takes = inspect.signature(self.module.forward).parameters
+        needs_weights = "edge_weight" in takes and takes["edge_weight"].default is inspect.Parameter.empty
         return [
             Data(
                 x=torch.ones(size, 1) if x is None else x,
                 edge_index=each.edge_index,
-                **({"edge_type": each.edge_type} if "edge_type" in each and "edge_type" in takes else {}),
+                edge_type=each.get("edge_type") if "edge_type" in takes else None,
+                edge_weight=torch.ones(each.num_edges) if needs_weights else None,
             )
             for each, x, size in zip(items, given, sizes, strict=True)
         ]
@@ -99,7 +102,7 @@ class Model:
 
 
 def input_of(data: Data) -> Input:
-    return Input.of(data.x, data.edge_index, {"edge_type": getattr(data, "edge_type", None)})
+    return Input.of(data.x, data.edge_index, {name: data.get(name) for name in ("edge_type", "edge_weight")})
 
 
 def train_network(shared: tuple[Graphs, Split, Settings], name: str) -> dict[str, Any]:
@@ -141,24 +144,55 @@ def own_model(module: nn.Module, graphs: Graphs, embed: Embed | None) -> Model:
     """What it returns is told from its output on some of the data."""
     config = ModelConfig("multiclass_classification", graphs.task, "raw")
     model = Model(type(module).__name__, private_copy(module), config, graphs.classes, embed=embed)
-    some = graphs if graphs.task == "node" else graphs[np.unique(graphs.node_graph[graphs.edges[0]])[:20]]
-    probe = model.probe()
-    with torch.no_grad():
-        outputs = [probe.output(probe.adopt(input_of(each))) for each in model.data(some)]
-    rows = len(some) if graphs.task == "graph" else graphs.n_nodes
-    if sum(each.numel() for each in outputs) % rows:
+    probe, inputs = _sample(model, graphs)
+
+    def outputs() -> Tensor:
+        return torch.cat([probe.output(each).flatten() for each in inputs])
+
+    output, rows = outputs(), len(inputs) if graphs.task == "graph" else graphs.n_nodes
+    if len(output) % rows:
         raise GraphChefError(
             f"The model does not give a row for each {graphs.task}. Give one for a {graphs.task} task."
         )
-    output = torch.cat([each.flatten() for each in outputs]).reshape(rows, -1)
-    is_single, are_shares = output.shape[1] == 1, bool(((output >= 0) & (output <= 1)).all())
-    are_shares = are_shares and (is_single or bool(((output.sum(dim=1) - 1).abs() < 1e-4).all()))
+    if not torch.allclose(output, outputs(), rtol=1e-3, atol=1e-4, equal_nan=True):
+        raise GraphChefError(
+            "The model's output changes from call to call, even in evaluation mode, so no drop in it can be "
+            "measured. If it uses dropout, give that training=self.training."
+        )
+    is_single = len(output) == rows
+    if is_single:  # a logit may happen to lie between 0 and 1, but it leaves them as the weights grow
+        for each in probe.model.parameters():
+            each.mul_(10)
+        output = torch.cat([output, outputs()])
+    are_shares = not ((output < 0) | (output > 1)).any() and (
+        is_single or bool(((output.reshape(rows, -1).sum(dim=1) - 1).abs() < 1e-4).all())
+    )
     mode = "binary_classification" if is_single else "multiclass_classification"
     return replace(model, config=ModelConfig(mode, graphs.task, "probs" if are_shares else "raw"))
+
+
+def behaviour_of(model: Model, graphs: Graphs) -> str:
+    """A digest of its outputs and embeddings, which show a change in its code, as its weights do not."""
+    (probe, inputs), digest = _sample(model, graphs), hashlib.sha256()
+    for each in inputs:
+        digest.update(_bytes(probe.output(each)))
+        with suppress(GraphChefError):
+            digest.update(_bytes(probe.embeddings(each)))
+    return digest.hexdigest()
+
+
+def _sample(model: Model, graphs: Graphs) -> tuple[Probe, list[Input]]:
+    some = graphs if graphs.task == "node" else graphs[np.unique(graphs.node_graph[graphs.edges[0]])[:20]]
+    probe = model.probe()
+    return probe, [probe.adopt(input_of(each)) for each in model.data(some)]
 
 
 def fingerprint_of(module: nn.Module) -> str:
     digest = hashlib.sha256(repr(module).encode())
     for value in module.state_dict().values():
-        digest.update(value.detach().cpu().double().numpy().tobytes() if isinstance(value, Tensor) else b"")
+        digest.update(_bytes(value) if isinstance(value, Tensor) else b"")
     return digest.hexdigest()
+
+
+def _bytes(values: Tensor) -> bytes:
+    return values.detach().cpu().double().numpy().tobytes()

@@ -22,7 +22,7 @@ from graphchef_baselines.comparison.tables import Trials
 from graphchef_baselines.comparison.trial import Arena
 
 CHOSEN, TRUE = "#f5a623", "#56b4e9"
-MOST_NODES, MOST_CHOSEN, MOST_WORDS = 70, 16, 60
+MOST_NODES, MOST_CHOSEN, MOST_WORDS, MOST_NAMES = 70, 16, 60, 30
 HANDY = 20  # edges in an instance that makes a good picture
 
 
@@ -55,11 +55,7 @@ def _panels(
     truth = arena.marks and arena.marks.of(position)
     true_edges = np.intersect1d(truth[1], edges) if truth else edges[:0]
     many = len(true_edges) or int(np.clip(round((1 - arena.protocol.sparsity) * len(edges)), 1, MOST_CHOSEN))
-    lots = np.random.default_rng(0).random(len(edges))
-    best = {
-        name: edges[np.lexsort((lots, -np.array(each["edge_scores"])))[:many]]
-        for name, (_, each) in records.items()
-    }
+    best = {name: edges[_best(np.array(each["edge_scores"]), many)] for name, (_, each) in records.items()}
     canvas = _Canvas(graphs, position, np.array(first["nodes"]), np.concatenate([true_edges, *best.values()]))
     panels = (
         [{"title": "ground truth", "detail": "from the data", "svg": canvas.svg(true_edges, TRUE)}]
@@ -82,7 +78,7 @@ def _panels(
                         "svg": other.svg((), ""),
                     }
                 )
-    note = f"Each method's best {counted(many, 'edge')} of {len(edges):,}."
+    note = f"Each method's best {counted(many, 'edge')} of {len(edges):,}, unless they score its lowest."
     note += " The explained node has a heavy ring." * (graphs.task == "node")
     if len(canvas.nodes) < len(first["nodes"]):
         note += f" Shown: {len(canvas.nodes):,} of the {len(first['nodes']):,} nodes."
@@ -93,6 +89,12 @@ def _panels(
         "columns": 1 if canvas.is_sentence else 4,
         "panels": panels,
     }
+
+
+def _best(scores: Array, many: int) -> Array:
+    """Lots among the lowest would show a choice that the method never made, and the same one for all."""
+    order = np.lexsort((np.random.default_rng(0).random(len(scores)), -scores))[:many]
+    return np.asarray(order[scores[order] > scores.min()])
 
 
 class _Canvas:
@@ -109,7 +111,8 @@ class _Canvas:
             is_named and self.target is None and not molecules and len(inner) < len(nodes) <= MOST_WORDS
         )
         self.ink, self.nodes = None, nodes if molecules else self._shown(nodes, inner, wanted)
-        self.names = short_labels(graphs.node_ids[self.nodes].tolist()) if is_named and not molecules else []
+        has_names = self.is_sentence or (is_named and not molecules and len(self.nodes) <= MOST_NAMES)
+        self.names = short_labels(graphs.node_ids[self.nodes].tolist()) if has_names else []
         self.edges = inner[np.isin(graphs.edges[:, inner], self.nodes).all(axis=0)]
         self.ends = np.searchsorted(self.nodes, graphs.edges[:, self.edges])
         if self.is_sentence:

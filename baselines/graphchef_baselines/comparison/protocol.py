@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,8 +19,10 @@ from graphchef_baselines.explainers.instance import REMOVALS, Removal
 
 CURVE = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 LEAST_HOPS = 3
+SCORED, STABILITY = 20, 5  # instances, by default
 LEARNT_FROM = 200  # instances, unless more are scored
 CONTRASTED = 2000  # training graphs that CoGE may compare with
+LARGE = 15_000  # the mean cost of an instance beyond which all these numbers shrink in proportion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,24 +70,29 @@ def choose(
     split: Split,
     marks: Marks | None,
     protocol: Protocol,
-    instances: int | Sequence[int],
+    instances: int | Iterable[int] | None,
     of_class: object,
+    scale: float = 1.0,
 ) -> Chosen:
-    """`instances` is how many to score, or the input's rows to use."""
+    """`instances` is how many to score, or the input's rows to use. `scale` shrinks the default numbers."""
     rng, share = np.random.default_rng(protocol.seed), protocol.inductive
-    if isinstance(instances, int | np.integer):
-        require(1, instances=instances)
-        most, size = int(instances), max(LEARNT_FROM, math.ceil(instances / (1 - (share or 0))))
-        pool = _eligible(graphs, split, marks, of_class, rng)[:size]
+    if isinstance(instances, Iterable):
+        pool = _listed(graphs, list(instances))
+        most = len(pool)
     else:
-        most, pool = len(instances), _listed(graphs, instances)
-    contrasted = np.sort(rng.permutation(split.train)[:CONTRASTED]) if graphs.task == "graph" else pool[:0]
+        most = max(math.ceil(SCORED * scale), 2) if instances is None else instances
+        require(1, instances=most)
+        most, size = int(most), math.ceil(max(LEARNT_FROM * scale, most / (1 - (share or 0))))
+        pool = _eligible(graphs, split, marks, of_class, rng)[:size]
+    contrasted = pool[:0]
+    if graphs.task == "graph":
+        contrasted = np.sort(rng.permutation(split.train)[: math.ceil(CONTRASTED * scale)])
     contrasted = contrasted[np.bincount(graphs.node_graph, minlength=len(graphs))[contrasted] > 0]
     if share is None:
         return Chosen(pool[:most], pool, contrasted)
     if len(pool) < 2:
         raise GraphChefError("An inductive comparison needs at least two instances. Leave --inductive out.")
-    pool = pool if isinstance(instances, int | np.integer) else rng.permutation(pool)
+    pool = rng.permutation(pool) if isinstance(instances, Iterable) else pool
     held_out, learnt_from = np.split(pool, [np.clip(round((1 - share) * len(pool)), 1, len(pool) - 1)])
     return Chosen(held_out[:most], learnt_from, np.setdiff1d(contrasted, held_out))
 

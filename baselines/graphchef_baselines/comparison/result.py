@@ -42,6 +42,7 @@ class Comparison:
             "sparsities": arena.protocol.sparsities,
             "instances": rows[arena.chosen.scored].tolist(),
             "learnt_from": rows[arena.chosen.learnt_from].tolist(),
+            "contrasted": len(arena.chosen.contrasted),
             "ground_truth": arena.marks is not None,
         }
         methods = {

@@ -68,40 +68,52 @@ def heading_of(summary: Summary) -> str:
 
 def notes_of(summary: Summary) -> list[str]:
     """The models and the protocol, and why a method has no row."""
-    protocol, model, recipe = summary["protocol"], summary["model"], summary["recipe"]
-    tested = (
-        f"{counted(model['instances'], 'test ' + summary['task'])} (majority class "
-        f"{model['majority_rate']:.3f})"
+    stopped = (
+        printable(f"{name} {each['status']}: {each['reason']}")
+        for name, each in summary["methods"].items()
+        if each["status"] != "done"
     )
-    notes = [f"The {printable(model['name'])} has accuracy {model['accuracy']:.3f} on {tested}."]
-    if model["seconds"] is None:
-        notes[0] += " It was given, so it may have been trained on those."
-    if model["name"] == RECIPE:
-        notes.append(f"Every method explains that recipe, of {counted(recipe['decisions'], 'decision')}.")
+    return [*_on_the_models(summary), _on_the_protocol(summary), *stopped]
+
+
+def _on_the_models(summary: Summary) -> Iterator[str]:
+    model, recipe, name = summary["model"], summary["recipe"], printable(summary["model"]["name"])
+    given = " It was given, so it may have been trained on the test data."
+    yield (
+        f"The {name} has accuracy {model['accuracy']:.3f} on "
+        f"{counted(model['instances'], 'test ' + summary['task'])} "
+        f"(majority class {model['majority_rate']:.3f}).{given * (model['seconds'] is None)}"
+    )
+    if name == RECIPE:
+        yield f"Every method explains that recipe, of {counted(recipe['decisions'], 'decision')}."
     elif recipe:
-        notes.append(
-            f"GraphChef explains itself, a recipe of {counted(recipe['decisions'], 'decision')} with "
-            "accuracy "
-            f"{recipe['accuracy']:.3f}, while the others explain the {printable(model['name'])}. So "
-            "its fidelities are "
-            "of another model, and its time to fit is that of cooking the model itself."
+        yield (
+            f"GraphChef explains itself, while the others explain the {name}. So its fidelities are of "
+            f"another model: a recipe of {counted(recipe['decisions'], 'decision')} with accuracy "
+            f"{recipe['accuracy']:.3f}."
+            + (given if recipe["seconds"] is None else " Its time to fit is that of cooking the recipe.")
         )
-    kind, removed = (
-        ("edges", "deleted") if protocol["removal"] == "edges" else ("nodes", "have their features zeroed")
-    )
+
+
+def _on_the_protocol(summary: Summary) -> str:
+    protocol = summary["protocol"]
+    by_edges = protocol["removal"] == "edges"
     within = f" within {protocol['hops']} steps" if protocol["hops"] else ""
-    learnt = counted(len(protocol["learnt_from"]), "other instance" if protocol["inductive"] else "instance")
-    notes.append(
-        f"Each method selects its best {1 - protocol['sparsity']:.0%} of the {kind}{within}. Fidelity "
-        "is the drop in the "
-        "predicted class's probability when those (+, high is good) or the rest (-, low is good) "
-        f"{'are ' * (kind == 'edges')}"
-        f"{removed}. Learnt explainers train on "
-        f"{learnt}{'' if protocol['inductive'] else ', the scored ones among them'}. "
-        f"Seeds vary the explainers, not the models. The effort is {protocol['effort']:g}."
-    )
-    stopped = {name: each for name, each in summary["methods"].items() if each["status"] != "done"}
-    return notes + [printable(f"{name} {each['status']}: {each['reason']}") for name, each in stopped.items()]
+    sentences = [
+        f"Each method selects its best {1 - protocol['sparsity']:.0%} of the "
+        f"{'edges' if by_edges else 'nodes'}{within}.",
+        "Fidelity is the drop in the predicted class's probability when those (+, high is good) or the rest "
+        f"(-, low is good) {'are deleted' if by_edges else 'have their features zeroed'}.",
+    ]
+    if any(each["fit_seconds"] for name, each in summary["methods"].items() if name != "graphchef"):
+        n, is_inductive = len(protocol["learnt_from"]), protocol["inductive"]
+        learnt = counted(n, "other instance") if is_inductive else counted(n, "instance")
+        learnt += "" if is_inductive else ", the scored ones among them"
+        if summary["methods"].get("coge", {}).get("status") == "done":
+            learnt += f", but CoGE compares with {counted(protocol['contrasted'], 'training graph')}"
+        sentences.append(f"Learnt explainers train on {learnt}.")
+    sentences.append(f"The effort is {protocol['effort']:g}, and seeds vary the explainers, not the models.")
+    return " ".join(sentences)
 
 
 def text(summary: Summary) -> str:

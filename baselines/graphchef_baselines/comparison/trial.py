@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from graphchef.errors import GraphChefError
 from graphchef.pyg import GraphChefExplainer
 from graphchef_baselines.comparison.methods import made
 from graphchef_baselines.comparison.models import Model, input_of
-from graphchef_baselines.comparison.protocol import Chosen, Protocol
+from graphchef_baselines.comparison.protocol import LARGE, SCORED, Chosen, Protocol
 from graphchef_baselines.comparison.scoring import Case, Scorer
 from graphchef_baselines.comparison.truth import Marks
 from graphchef_baselines.explainers import CoGE
@@ -63,6 +63,17 @@ class Arena:
             cases.append(Case(data, 0, len(own[1]), within, position))  # type: ignore[arg-type]
         return cases
 
+    def mean_cost(self) -> float:
+        """Of one pass of the model over an instance, judged by the first few."""
+        some = replace(self, chosen=self.chosen._replace(scored=self.chosen.scored[:SCORED]))
+        probe, cases = self.model.probe(), some.cases(self.model)
+        shared = Whole(probe, input_of(cases[0].data)) if self.graphs.task == "node" else None
+        instances = (
+            (shared or Whole(probe, input_of(case.data))).instance(case.row, self.protocol.hops)
+            for case in cases
+        )
+        return float(np.mean([each.cost for each in instances]))
+
     def parts_of(self, position: int) -> tuple[Array, Array]:
         """The positions in `graphs` of the nodes and edges of an instance's `Case`."""
         graphs = self.graphs
@@ -93,16 +104,18 @@ class _Trial:
         self.is_own = isinstance(self.algorithm, GraphChefExplainer)
         self.model = arena.recipe if self.is_own and arena.recipe else arena.model
         self.probe, self.cases = self.model.probe(), arena.cases(self.model)
+        self.first = self._scorer(self.cases[0]).instance
         try:
             self.masks = _supported_masks(self.algorithm, self.model)
             if isinstance(self.algorithm, Algorithm):
-                self.algorithm.check_model(self._scorer(self.cases[0]).instance)
+                self.algorithm.check_model(self.first)
+            self.fit_seconds = self.model.seconds if self.is_own else self._fit()
         except GraphChefError as error:
             raise _Declined(error) from error
 
     def run(self, name: str) -> dict[str, Any]:
-        fit_seconds = self.model.seconds if self.is_own else self._fit()
-        self._explain(self.cases[0])  # imports and compiling are not part of an instance's time
+        if self.is_own or self.first.cost < LARGE:  # beside a large instance, imports and compiling are small
+            self._explain(self.cases[0])
         records, pooled, whole = [], [], None
         with progress.bar(name, len(self.cases)) as advance:
             for number, (position, case) in enumerate(
@@ -125,7 +138,7 @@ class _Trial:
             "status": "done",
             "explains": self.model.name,
             "auc": pooled_auc(pooled),
-            "fit_seconds": fit_seconds,
+            "fit_seconds": self.fit_seconds,
             "instances": records,
         }
 
@@ -145,8 +158,7 @@ class _Trial:
         return time.perf_counter() - start
 
     def _explain(self, case: Case) -> Explanation:
-        # Ours make their own copy. A user's explainer gets one, so that it cannot change the model for
-        # others.
+        # Ours make their own copy. A user's explainer gets one, lest it change the model for the others.
         module = (
             self.model.module
             if isinstance(self.algorithm, Algorithm | GraphChefExplainer)
@@ -154,7 +166,7 @@ class _Trial:
         )
         given = self.probe.adopt(input_of(case.data))
         arguments = given.arguments
-        if self.probe.is_graph_task and "batch" in self.probe.takes:
+        if self.probe.is_graph_task and self.probe.takes_batch:
             arguments["batch"] = given.tensor(np.zeros(given.n_nodes, int))
         explainer = Explainer(module, self.algorithm, "model", self.model.config, *self.masks)
         return explainer(given.x, given.edge_index, index=case.row, **arguments)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,6 +53,12 @@ def _from_table(graphs: Graphs, table: Table) -> Marks:
             f"{table.name} has the columns {listing(table.names)}. Ground truth needs 'from' and 'to', or "
             "'node'; and 'id' too, unless it is the same for every instance."
         )
+    others = [name for name in table.names if COLUMNS.get(key_of(name)) not in kinds]
+    if others and "id" not in columns:  # one of them may say whose truth a row is
+        raise GraphChefError(
+            f"{table.name} has no column 'id', but has {listing(others)}. Call the column of instances 'id', "
+            f"or keep only {listing(kinds)} if the truth is the same for all."
+        )
     rows = _rows(graphs, table, columns["id"]) if "id" in columns else np.zeros(len(table), int)
     ends = np.array(
         [_nodes(graphs, table, columns[kind], rows if "id" in columns else None) for kind in kinds]
@@ -72,18 +79,24 @@ def _from_table(graphs: Graphs, table: Table) -> Marks:
 
 
 def _rows(graphs: Graphs, table: Table, ids: Array) -> Array:
-    return _looked_up(table, ids.tolist(), [str(each) for each in graphs.ids.tolist()], graphs.task)
+    return _looked_up(
+        table, _plain(ids, graphs.ids), [str(each) for each in graphs.ids.tolist()], graphs.task
+    )
+
+
+def _plain(cells: Array, known: Array) -> list[str]:
+    """pandas writes whole numbers as 1.0 once their column has had a gap."""
+    names = set(map(str, known.tolist()))
+    return [cell if cell in names else re.sub(r"^(\d+)\.0+$", r"\1", cell) for cell in cells.tolist()]
 
 
 def _nodes(graphs: Graphs, table: Table, names: Array, rows: Array | None) -> Array:
     """In a graph task, a node is looked for within its instance."""
-    known = [str(each) for each in graphs.node_ids.tolist()]
+    known, wanted = [str(each) for each in graphs.node_ids.tolist()], _plain(names, graphs.node_ids)
     if rows is None or graphs.task == "node":
-        return _looked_up(table, names.tolist(), known, "node")
+        return _looked_up(table, wanted, known, "node")
     within = list(zip(graphs.node_graph.tolist(), known, strict=True))
-    return _looked_up(
-        table, list(zip(rows.tolist(), names.tolist(), strict=True)), within, "node in that graph"
-    )
+    return _looked_up(table, list(zip(rows.tolist(), wanted, strict=True)), within, "node in that graph")
 
 
 def _looked_up(table: Table, wanted: list[Any], known: list[Any], noun: str) -> Array:

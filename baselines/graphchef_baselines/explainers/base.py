@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -12,6 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
 from torch_geometric.explain import ExplainerAlgorithm, ExplainerConfig, Explanation, ModelConfig
+from torch_geometric.nn import RGCNConv
 
 from graphchef import progress
 from graphchef.arrays import Array
@@ -110,12 +112,16 @@ class Algorithm(ExplainerAlgorithm):  # type: ignore[misc]
             _ = instance.whole.embeddings
         if self.needs_gradients and instance.graph.n_edges:
             mask = instance.graph.x.new_ones(instance.graph.n_edges, requires_grad=True)
-            with torch.enable_grad():
-                if not instance.masked(mask).requires_grad:
-                    raise GraphChefError(
-                        f"{self.name} needs gradients for the edges, and the model gives none. It must use "
-                        "PyG's message-passing layers, or take edge_weight."
-                    )
+            with torch.enable_grad(), suppress(GraphChefError):
+                if instance.masked(mask).requires_grad:
+                    return
+            is_relational = any(type(layer) is RGCNConv for layer in instance.probe.layers)
+            raise GraphChefError(
+                f"{self.name} needs gradients for the edges, and the model gives none. It must use "
+                "edge_weight, or PyG's message-passing layers on the edges as given."
+                + " Replace RGCNConv by FastRGCNConv."
+                * is_relational
+            )
 
     def _warn_if_collapsed(self, instance: Instance, scores: Scores) -> None:
         own = (

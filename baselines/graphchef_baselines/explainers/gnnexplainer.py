@@ -9,6 +9,7 @@ from torch_geometric import explain
 
 from graphchef import progress
 from graphchef_baselines.explainers.base import Algorithm, Scores, require
+from graphchef_baselines.explainers.inputs import Input
 from graphchef_baselines.explainers.instance import Instance
 
 
@@ -32,7 +33,8 @@ class GNNExplainer(Algorithm):
         self.epochs, self.learning_rate = epochs, learning_rate
 
     def score(self, instance: Instance, rng: np.random.Generator) -> Scores:
-        graph, algorithm = instance.graph, explain.GNNExplainer(self.epochs, self.learning_rate)
+        graph, order = instance.graph.loops_last()
+        algorithm = explain.GNNExplainer(self.epochs, self.learning_rate)
         if not graph.n_edges:
             return Scores(edges=np.zeros(0))
         algorithm.connect(
@@ -46,20 +48,20 @@ class GNNExplainer(Algorithm):
             progress.bar("GNNExplainer", self.epochs) as advance,
         ):
             torch.manual_seed(int(rng.integers(2**32)))
-            model = _OneRow(instance)
+            model = _OneRow(instance, graph)
             model.register_forward_hook(lambda *_: advance(1))
             found = algorithm(
                 model, graph.x, graph.edge_index, target=graph.tensor(np.array([instance.label]))
             )
-        return Scores(edges=found.edge_mask.double().cpu().numpy())
+        return Scores(edges=found.edge_mask.double().cpu().numpy()[np.argsort(order)])
 
 
 class _OneRow(nn.Module):
     """The instance's own log-probabilities, from a model whose layers PyG can find and mask."""
 
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Instance, graph: Input) -> None:
         super().__init__()
-        self.model, self.instance = instance.probe.model, instance
+        self.model, self.instance, self.graph = instance.probe.model, instance, graph
 
     def forward(self, x: Tensor, edge_index: Tensor) -> Tensor:
-        return self.instance.probe.log_probabilities(self.instance.graph)[[self.instance.target or 0]]
+        return self.instance.probe.log_probabilities(self.graph)[[self.instance.target or 0]]

@@ -35,11 +35,8 @@ class Input:
             isinstance(edge_index, Tensor) and edge_index.layout == torch.strided and len(edge_index) == 2
         ):
             raise GraphChefError("The explainers need edge_index as one dense tensor of two rows.")
-        rest, per_node, per_edge = (
-            {name: each for name, each in arguments.items() if each is not None},
-            {},
-            {},
-        )
+        rest = {name: each for name, each in arguments.items() if each is not None}
+        per_node, per_edge = {}, {}
         batch = rest.pop("batch").cpu().numpy() if "batch" in rest else None
         for name, value in list(rest.items()):
             rows = len(value) if isinstance(value, Tensor) and value.dim() else None
@@ -108,6 +105,17 @@ class Input:
     def part(self, nodes: Array, columns: Array) -> Input:
         """The `nodes`, which are sorted, with the `columns` of the edges between them."""
         return self.taken(nodes, columns, np.searchsorted(nodes, self.edges[:, columns]), None)
+
+    def loops_last(self) -> tuple[Input, Array]:
+        """And the new order of the columns. Layers that add self-loops move those that are there to the end.
+
+        If every node has one, PyG does not notice, and would give each edge another's mask.
+        """
+        source, sink = self.edges
+        if not (is_loop := source == sink).any():
+            return self, np.arange(self.n_edges)
+        order = np.argsort(np.where(is_loop, source, -1), kind="stable")
+        return self.taken(np.arange(self.n_nodes), order, self.edges[:, order], self.batch), order
 
     def copies(self, has_node: Array, has_edge: Array, has_features: Array | None = None) -> Input:
         """A copy of the graph for each row of the masks. An edge needs both its ends."""

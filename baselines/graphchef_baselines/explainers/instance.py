@@ -35,8 +35,7 @@ class Whole:
         if rows != expected or classes < 2:
             raise GraphChefError(
                 f"The model gives {rows:,} x {classes:,} values for {expected:,} {noun}s. Check the "
-                "task level, "
-                "and for a single logit set the mode to binary_classification."
+                "task level, and for a single logit set the mode to binary_classification."
             )
         if not self.log_probabilities.exp().isfinite().all():
             raise GraphChefError("The model's output is not finite, so there is nothing to explain.")

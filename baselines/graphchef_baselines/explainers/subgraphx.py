@@ -17,6 +17,8 @@ from graphchef_baselines.explainers.base import Algorithm, Scores, require, requ
 from graphchef_baselines.explainers.instance import REMOVALS, Instance, Removal
 from graphchef_baselines.explainers.shapley import SetShapley
 
+LEAST_SAMPLES = 10  # that a budget leaves
+
 
 class SubgraphX(Algorithm):
     """Monte Carlo tree search over connected sets of nodes, each scored by its Shapley value.
@@ -32,8 +34,8 @@ class SubgraphX(Algorithm):
     nodes by how long they last on the way to the answer and below it.
 
     `budget` bounds the nodes and edges passed through the model. If one rollout would exceed it, its moves
-    delete several nodes at once, and no rollout starts after it is spent. None is the paper's search at any
-    cost.
+    delete several nodes at once; if even halving the set at each move would, it takes fewer samples. No
+    rollout starts after it is spent. None is the paper's search at any cost.
     """
 
     def __init__(
@@ -104,7 +106,9 @@ class _Search:
         self, settings: SubgraphX, instance: Instance, leaf_nodes: int, rng: np.random.Generator
     ) -> None:
         self.settings, self.instance, self.leaf_nodes = settings, instance, leaf_nodes
-        self.shapley = SetShapley(instance, settings.samples, settings.radius, settings.removal, rng)
+        halving = 2 * instance.cost * math.log2(instance.is_near.sum() + 1)  # for each sample
+        self.samples = int(min(settings.samples, max(settings.budget / halving, LEAST_SAMPLES)))
+        self.shapley = SetShapley(instance, self.samples, settings.radius, settings.removal, rng)
         self.sets: dict[bytes, _Set] = {}  # equal sets share their statistics
         (self.root,) = self._scored([self._component(instance.is_near)], None)
 
@@ -138,9 +142,7 @@ class _Search:
         degrees = (instance.graph.links @ parent.nodes.astype(np.int32))[nodes]
         nodes = nodes[np.argsort(degrees if settings.first == "low" else -degrees, kind="stable")]
         # About half of a child's coalitions are its parent's.
-        affordable = (settings.budget - self.shapley.spent) / (
-            settings.width * settings.samples * instance.cost
-        )
+        affordable = (settings.budget - self.shapley.spent) / (settings.width * self.samples * instance.cost)
         stride = math.ceil((parent.size - self.leaf_nodes) / max(affordable, 1)) or 1
         if parent.size > 2 * self.leaf_nodes:  # whatever the cost, there are sets of every order of size
             stride = min(stride, parent.size // 2)

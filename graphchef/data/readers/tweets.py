@@ -10,6 +10,7 @@ import json
 import zipfile
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -45,10 +46,9 @@ def read_tweets(file: Path, *, directed: bool | None) -> Graphs:
     try:
         words = [str(word) for tweet in tweets for word in tweet["tokens"]]
         sizes = [len(tweet["tokens"]) for tweet in tweets]
-        heads = np.array([head for tweet in tweets for head in tweet["predicted_heads"]], int).reshape(
-            len(words)
-        )
-        tags = np.array([tag for tweet in tweets for tag in tweet["tags"]], object).reshape(len(words))
+        heads, tags = (_per_word(tweets, *each) for each in (("predicted_heads", int), ("tags", object)))
+        if ((heads < 0) | (heads > np.repeat(sizes, sizes))).any():
+            raise ValueError("a head is no word of its tweet")
         labels, classes = encode_labels([tweet["aspect_sentiment"][0][1] for tweet in tweets])
         is_subject = [
             start <= at < end
@@ -59,8 +59,7 @@ def read_tweets(file: Path, *, directed: bool | None) -> Graphs:
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise GraphChefError(
             f"{PARSES} in {file} is not a list of parsed tweets. Give each its tokens, tags, "
-            "predicted_heads, "
-            "from_to and aspect_sentiment."
+            "predicted_heads, from_to and aspect_sentiment."
         ) from error
     starts, dependents = np.repeat(np.cumsum(sizes) - sizes, sizes), np.flatnonzero(heads)
     lowered = [word.lower() for word in words]
@@ -82,6 +81,10 @@ def read_tweets(file: Path, *, directed: bool | None) -> Graphs:
         columns=columns,
         node_ids=np.array(words, object),
     )
+
+
+def _per_word(tweets: list[dict[str, Any]], key: str, kind: type) -> Array:
+    return np.concatenate([np.array(tweet[key], kind).reshape(len(tweet["tokens"])) for tweet in tweets])
 
 
 def _leaning(words: list[str], lines: list[str], label: str) -> Array:

@@ -21,6 +21,7 @@ from typing import Any
 from joblib import Parallel, delayed
 
 import graphchef
+from common import RESULTS
 from graphchef.data.splits import folds_of
 from graphchef.files import write_atomically
 from graphchef.settings import Settings
@@ -34,7 +35,6 @@ DATASETS = (
 )
 READING = {"Tox21": {"target": "NR-AhR"}}
 FOLDS = 10
-RESULTS = Path(__file__).parent / "results"
 Figures = dict[str, Any]  # of one model on one fold's test data
 
 

@@ -1,4 +1,4 @@
-"""The decorator for inner loops."""
+"""The decorators for inner loops."""
 
 from __future__ import annotations
 
@@ -10,9 +10,14 @@ from numba import njit
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def compiled(function: F) -> F:
+def compiled(function: F, **options: Any) -> F:
     """Compile with numba when first called, and keep the result on disk if any cache folder is writable."""
     try:
-        return cast(F, njit(cache=True)(function))
+        return cast(F, njit(cache=True, **options)(function))
     except RuntimeError:
-        return cast(F, njit(function))
+        return cast(F, njit(**options)(function))
+
+
+def vectorised(function: F) -> F:
+    """`compiled`, and free to reorder sums. The last digits may then differ between processors."""
+    return compiled(function, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-EPSILON = 1e-5
+from graphchef.dish.kernels import EPSILON
 
 
 def activate(centred: Tensor, variance: Tensor, scale: Tensor, shift: Tensor) -> Tensor:

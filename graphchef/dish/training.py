@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import copy
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import torch
-from torch import Tensor
+from threadpoolctl import threadpool_limits
 
 from graphchef import progress
 from graphchef.arrays import Array
 from graphchef.colours import Colours
+from graphchef.dish.autograd import Autograd
 from graphchef.dish.dish import Dish, one_thread
-from graphchef.dish.inputs import Inputs
+from graphchef.dish.fused import Fused
 from graphchef.dish.network import Nearest, Network, Shape
 from graphchef.errors import GraphChefError
 from graphchef.examples import Examples
@@ -26,13 +28,15 @@ SOLVED = 0.01  # a validation loss that leaves nothing to learn
 FEW_KINDS = 24
 # Past this many colours a step is slow enough that several smaller ones an epoch arrive sooner.
 MANY_COLOURS, FEWEST_GRAPHS, MOST_BATCHES = 30_000, 128, 16
+B = TypeVar("B")
 
 
-class Batch(NamedTuple):
-    inputs: Inputs
-    labels: Tensor
-    trains: Tensor  # per instance: 1 or 0
-    weights: Tensor  # per instance: its share of the training loss
+class Trainer(Protocol[B]):
+    def batch(self, colours: Colours, scaling: Scaling, weights: Array) -> B: ...
+
+    def losses(self, batch: B) -> Array: ...
+
+    def step(self, batch: B) -> None: ...
 
 
 def train_dish(examples: Examples, layers: int, states: int, settings: Settings, attempt: int = 0) -> Dish:
@@ -42,13 +46,15 @@ def train_dish(examples: Examples, layers: int, states: int, settings: Settings,
     gpus = [] if device.type == "cpu" else [device]
     with (
         one_thread(),
-        torch.enable_grad(),
+        threadpool_limits(1),
         torch.random.fork_rng(gpus, device_type=device.type if gpus else "cuda"),
     ):
         torch.manual_seed(seed)
         scaling = Scaling.fit(examples.colours)
         network = _new_network(examples, scaling, layers, states, settings).to(device)
-        epochs, loss = _descend(network, examples, scaling, settings, np.random.default_rng(seed))
+        rng, rate, noise = np.random.default_rng(seed), settings.learning_rate, settings.noise
+        trainer = Autograd(network, rate, noise) if gpus else Fused(network, rate, noise, rng)
+        epochs, loss = _descend(network, trainer, examples, scaling, settings, rng)
     return Dish(network.cpu().eval(), scaling, examples.encoding, examples.graphs.classes, epochs, loss)
 
 
@@ -84,13 +90,23 @@ def _new_network(
 
 
 def _descend(
-    network: Network, examples: Examples, scaling: Scaling, settings: Settings, rng: np.random.Generator
+    network: Network,
+    trainer: Trainer[Any],
+    examples: Examples,
+    scaling: Scaling,
+    settings: Settings,
+    rng: np.random.Generator,
 ) -> tuple[int, float]:
     """Leaves the best weights in `network`. Returns the epochs run and the best validation loss."""
-    whole = _batch(network, examples, scaling, examples.colours, examples.train)
-    batches = _batches(network, examples, scaling, settings, rng) or [whole]
-    stopping = _shares(examples, whole.labels, examples.stopping).to(whole.weights)
-    optimiser = torch.optim.Adam(network.parameters(), lr=settings.learning_rate, fused=True)
+
+    def batch_of(colours: Colours, train: Array | slice) -> Any:
+        return trainer.batch(colours, scaling, _shares(examples, colours.graphs.labels, train))
+
+    whole = batch_of(examples.colours, examples.train)
+    batches = [
+        batch_of(each, slice(None)) for each in _batches(examples, network.shape.depth, settings, rng)
+    ] or [whole]
+    stopping = _shares(examples, examples.graphs.labels, examples.stopping)
     check_every = CHECK_EVERY if len(batches) == 1 else 1
     # Batches that the settings did not ask for make each epoch worth several.
     patience = settings.patience / (1 if settings.batch_size else max(len(batches) / 2, 1))
@@ -98,14 +114,11 @@ def _descend(
     with progress.bar(f"Training at depth {network.shape.depth}", settings.epochs) as advance:
         for epoch in range(1, settings.epochs + 1):
             for index in rng.permutation(len(batches)):
-                optimiser.zero_grad()
-                (_losses(network, batches[index], settings.noise) @ batches[index].weights).backward()
-                optimiser.step()
+                trainer.step(batches[index])
             advance(1)
             if epoch % check_every and epoch < settings.epochs:
                 continue
-            with torch.no_grad():  # without noise, which also sets the batch norm's statistics exactly
-                loss = float(_losses(network, whole, 0.0) @ stopping)
+            loss = float(trainer.losses(whole) @ stopping)
             if loss < best_loss - LEAST_GAIN:
                 best_loss, best_epoch, best_weights = loss, epoch, copy.deepcopy(network.state_dict())
             if epoch - best_epoch >= patience or best_loss < SOLVED:
@@ -114,23 +127,14 @@ def _descend(
     return epoch, best_loss
 
 
-def _losses(network: Network, batch: Batch, noise: float) -> Tensor:
-    logits = network(batch.inputs, batch.trains, noise).logits
-    return torch.nn.functional.cross_entropy(logits.T[None], batch.labels[None], reduction="none")[0]
-
-
 def _batches(
-    network: Network, examples: Examples, scaling: Scaling, settings: Settings, rng: np.random.Generator
-) -> list[Batch]:
+    examples: Examples, depth: int, settings: Settings, rng: np.random.Generator
+) -> Iterator[Colours]:
     """Training batches, drawn once and used every epoch; none if all the colours serve as one."""
-    n_batches = _count_batches(examples, network.shape.depth, settings)
-    if n_batches == 1 and settings.compress:
-        return []
-    batches = []
-    for chosen in np.array_split(rng.permutation(examples.train), n_batches):
-        colours = Colours(examples.graphs[chosen], examples.encoding, compress=settings.compress)
-        batches.append(_batch(network, examples, scaling, colours, np.arange(len(chosen))))
-    return batches
+    n_batches = _count_batches(examples, depth, settings)
+    if n_batches > 1 or not settings.compress:
+        for chosen in np.array_split(rng.permutation(examples.train), n_batches):
+            yield Colours(examples.graphs[chosen], examples.encoding, compress=settings.compress)
 
 
 def _count_batches(examples: Examples, depth: int, settings: Settings) -> int:
@@ -143,14 +147,7 @@ def _count_batches(examples: Examples, depth: int, settings: Settings) -> int:
     return min(max(len(examples.train) // FEWEST_GRAPHS, 1), MOST_BATCHES)
 
 
-def _batch(network: Network, examples: Examples, scaling: Scaling, colours: Colours, train: Array) -> Batch:
-    like = next(network.parameters())
-    labels = torch.as_tensor(colours.graphs.labels, dtype=torch.int64, device=like.device)
-    weights = _shares(examples, labels, train).to(like)
-    return Batch(Inputs(colours, network.shape.depth, scaling, like), labels, (weights > 0).to(like), weights)
-
-
-def _shares(examples: Examples, labels: Tensor, chosen: Array) -> Tensor:
+def _shares(examples: Examples, labels: Array, chosen: Array | slice) -> Array:
     shares = np.zeros(len(labels))
-    shares[chosen] = examples.class_weights[labels.cpu().numpy()[chosen]]
-    return torch.as_tensor(shares / shares.sum())
+    shares[chosen] = examples.class_weights[labels[chosen]]
+    return np.asarray(shares / shares.sum())

@@ -47,13 +47,15 @@ class Evaluator:
     def edit(self, tree: int, slot: int, nodes: Mapping[int, Node]) -> None:
         """Put `nodes` in their slots, which lie under `slot` or are free, and follow the change through."""
         table = self.tables[tree]
-        table.stale[table.rows_under(slot)] = True
+        kernels.mark_under(table.code, slot, table.leaf, table.stale)
         self.rewrite(table, nodes)
         for later in self.tables[tree:]:
             self.work += len(later.leaf) // 8
             if len(moves := later.reroute()):
                 self._moves.append((later, moves))
                 self.work += 4 * len(moves) + 4 * later.pass_on(moves, 1)
+            elif later is table:
+                break
 
     def rewrite(self, table: Table, nodes: Mapping[int, Node]) -> None:
         """An edit that the caller knows to move no row."""

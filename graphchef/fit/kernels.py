@@ -57,7 +57,7 @@ def leaves_from(code: Array, top: int | np.int64, counts: Array, rows: Array) ->
 
 
 @compiled
-def rows_under(code: Array, slot: int, leaf: Array) -> Array:
+def _slots_under(code: Array, slot: int) -> Array:
     is_under, waiting, n_waiting = np.zeros(len(code), np.bool_), np.empty(len(code), np.int64), 1
     waiting[0] = slot
     while n_waiting:
@@ -67,10 +67,23 @@ def rows_under(code: Array, slot: int, leaf: Array) -> Array:
         if code[node, YES] >= 0:
             waiting[n_waiting], waiting[n_waiting + 1] = code[node, YES], code[node, NO]
             n_waiting += 2
+    return is_under
+
+
+@compiled
+def mark_under(code: Array, slot: int, leaf: Array, stale: Array) -> None:
+    is_under = _slots_under(code, slot)
+    for row in range(len(leaf)):
+        stale[row] |= is_under[np.uint32(leaf[row])]
+
+
+@compiled
+def rows_under(code: Array, slot: int, leaf: Array) -> Array:
+    is_under = _slots_under(code, slot)
     rows, n_rows = np.empty(len(leaf) + 1, np.int32), 0
     for row in range(len(leaf)):
         rows[n_rows] = row
-        n_rows += is_under[leaf[row]]
+        n_rows += is_under[np.uint32(leaf[row])]
     return rows[:n_rows]
 
 
@@ -85,11 +98,10 @@ def reroute(code: Array, counts: Array, leaf: Array, state: Array, stale: Array)
     reached = leaves_from(code, np.int64(0), counts, rows[:n_rows])
     moves, n_moves = np.empty((n_rows, 3), np.int32), 0
     for index in range(n_rows):
-        row, slot = rows[index], reached[index]
-        if slot != leaf[row] or code[slot, STATE] != state[row]:
-            moves[n_moves, 0], moves[n_moves, 1], moves[n_moves, 2] = row, leaf[row], state[row]
-            leaf[row], state[row] = slot, code[slot, STATE]
-            n_moves += 1
+        at, slot = np.uint32(rows[index]), np.uint32(reached[index])
+        moves[n_moves, 0], moves[n_moves, 1], moves[n_moves, 2] = at, leaf[at], state[at]
+        n_moves += (slot != leaf[at]) | (code[slot, STATE] != state[at])
+        leaf[at], state[at] = slot, code[slot, STATE]
     return moves[:n_moves]
 
 
@@ -128,6 +140,7 @@ def tally(leaf: Array, amounts: Array, n_slots: int) -> Array:
     """Slots x columns: the sum of `amounts` over the rows in each leaf."""
     sums = np.zeros((n_slots, amounts.shape[1]))
     for row in range(len(leaf)):
+        slot = np.uint32(leaf[row])
         for column in range(amounts.shape[1]):
-            sums[leaf[row], column] += amounts[row, column]
+            sums[slot, column] += amounts[row, column]
     return sums

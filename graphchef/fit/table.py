@@ -56,7 +56,8 @@ class Table:
             *plus,
             *[~each for each in minus],
         )
-        self.nodes += [Node()] * (slot + 1 - len(self.nodes))
+        if slot >= len(self.nodes):
+            self.nodes += [Node()] * (slot + 1 - len(self.nodes))
         height, width = self.code.shape
         if slot >= height or len(line) > width:
             self.code = np.pad(
@@ -83,7 +84,7 @@ class Table:
         return kernels.reroute(self.code, self.counts, self.leaf, self.state, self.stale)
 
     def pass_on(self, moves: Array, sign: int) -> int:
-        return sum(
-            kernels.recount(first, links, moves, self.state, reader.counts, reader.stale, sign)
-            for first, links, reader in self.readers
-        )
+        followed = 0
+        for first, links, reader in self.readers:
+            followed += kernels.recount(first, links, moves, self.state, reader.counts, reader.stale, sign)
+        return followed

@@ -11,7 +11,8 @@ from graphchef.report.subject import Subject
 from graphchef.report.wording import spans
 
 # What CommonMark or GitHub would read as markup, mathematics, an emoji or a link.
-ACTIVE = re.compile(r"[\\`*_\[\]<>&|$~#@]|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?=\s|$)", re.IGNORECASE)
+ACTIVE = re.compile(r"[\\`*_\[\]<>&|$~#@]|:(?=\S)|(?<=www)\.|^[-+=](?!\d)", re.IGNORECASE)
+NUMBERING = re.compile(r"^(\d+)([.)](?:\s|$))")
 
 
 def markdown_of(subject: Subject) -> str:
@@ -44,7 +45,7 @@ def markdown_of(subject: Subject) -> str:
 
 
 def escaped(text: str) -> str:
-    return ACTIVE.sub(lambda found: "\\" + found[0], text)
+    return NUMBERING.sub(r"\1\\\2", ACTIVE.sub(r"\\\g<0>", text))
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:

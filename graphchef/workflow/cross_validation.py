@@ -73,7 +73,7 @@ def evaluate(
     }
     with (
         progress.shown(verbose),
-        running(["evaluate", fingerprint(data), asdict(settings)], workers, folder) as runner,
+        running(["evaluate", fingerprint(data), data.positive, asdict(settings)], workers, folder) as runner,
     ):
         for name, result in runner.run("Folds", data, work):
             by_fold[name], (*_, last) = result, result.values()

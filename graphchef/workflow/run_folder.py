@@ -263,7 +263,9 @@ def fingerprint(graphs: Graphs) -> str:
     """A digest of all that fitting and scoring read, to notice that a run's data has changed."""
     columns = (*graphs.columns, *graphs.edge_columns)
     names = [graphs.task, graphs.directed, graphs.classes, [(each.name, each.categories) for each in columns]]
-    digest = hashlib.sha256(json.dumps(names).encode())
+    digest = hashlib.sha256(json.dumps(names + [graphs.edge_type] * bool(graphs.edge_type)).encode())
+    if graphs.targets is not None and not np.array_equal(graphs.targets, np.arange(graphs.n_nodes)):
+        digest.update(np.ascontiguousarray(graphs.targets, "<i4").data)
     for numbers in (graphs.node_graph, graphs.edges, graphs.labels):
         digest.update(np.ascontiguousarray(numbers, "<i4").data)
     for column in columns:

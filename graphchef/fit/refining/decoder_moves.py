@@ -48,13 +48,16 @@ def split_at(draft: Draft, slot: int, lines: Array) -> bool:
         sure, n_classes = rng.uniform(0.6, 0.97), len(draft.prior)
         new_leaf = np.full(n_classes, (1 - sure) / (n_classes - 1))
         new_leaf[rng.randrange(n_classes)] = sure
-        costs = [draft.targets[rows] @ -np.log(new_leaf), _costs(draft, rows, decoder.leaf[rows])]
+        costs = [
+            draft.targets.take(rows, axis=0) @ -np.log(new_leaf),
+            _costs(draft, rows, decoder.leaf[rows]),
+        ]
         leaf_if = rng.random() < 0.7
         test, _ = draft.best_test(
             draft.last, rows, np.column_stack(costs[:: 1 if leaf_if else -1]), lines, BY_COST
         )
     else:
-        test, _ = draft.best_test(draft.last, rows, draft.targets[rows], lines, draft.prior)
+        test, _ = draft.best_test(draft.last, rows, draft.targets.take(rows, axis=0), lines, draft.prior)
     if test:
         _insert(draft, slot, test, leaf_if)
     return test is not None
@@ -67,7 +70,7 @@ def regrow(draft: Draft) -> bool:
     waiting = [top]
     while waiting:
         rows = decoder.rows_under(slot := waiting.pop())
-        amounts = draft.targets[rows]
+        amounts = draft.targets.take(rows, axis=0)
         test, cost = draft.best_test(draft.last, rows, amounts, _lines_for(draft, slot), draft.prior)
         if test and kernels.log_loss(amounts.sum(axis=0, keepdims=True), draft.prior) - cost > draft.price:
             _insert(draft, slot, test, True)
@@ -84,7 +87,7 @@ def _retest(draft: Draft, slot: int, lines: Array, swap_branches: bool) -> bool:
         costs = np.column_stack([_costs(draft, rows, leaves) for leaves in reached])
         test, _ = draft.best_test(draft.last, rows, costs, lines, BY_COST)
     else:
-        test, _ = draft.best_test(draft.last, rows, draft.targets[rows], lines, draft.prior)
+        test, _ = draft.best_test(draft.last, rows, draft.targets.take(rows, axis=0), lines, draft.prior)
     if test is None or Node(test, *branches) == node:
         return False
     draft.edit(draft.last, slot, {slot: Node(test, *branches)})
@@ -92,7 +95,7 @@ def _retest(draft: Draft, slot: int, lines: Array, swap_branches: bool) -> bool:
 
 
 def _costs(draft: Draft, rows: Array, leaves: Array) -> Array:
-    return np.asarray(np.einsum("ij,ij->i", -np.log(draft.probabilities())[leaves], draft.targets[rows]))
+    return kernels.costs(np.log(draft.probabilities()), leaves, draft.targets, rows)
 
 
 def _insert(draft: Draft, slot: int, test: Inequality, leaf_if: bool) -> None:
@@ -116,16 +119,17 @@ def _ranked_sums(draft: Draft, slot: int) -> list[Sum]:
     )
     if len(live) < 3 or len(rows) < 2:
         return []
-    counts = draft.decoder.counts[rows[:, None], live].astype(float)
-    counts -= counts.mean(axis=0)
-    wanted = draft.targets[rows, rng.randrange(len(draft.prior))]
-    weights = np.linalg.solve(counts.T @ counts + RIDGE * len(rows) * np.eye(len(live)), counts.T @ wanted)
-    order = [live[index] for index in np.argsort(weights.round(9), kind="stable")]
+    counts = kernels.centred(draft.decoder.counts, rows, np.array(live))
+    wanted = draft.targets[:, rng.randrange(len(draft.prior))].take(rows)
+    weights = np.linalg.solve(counts @ counts.T + RIDGE * len(rows) * np.eye(len(live)), counts @ wanted)
+    order = [live[index] for index in np.argsort(weights.round(9), kind="stable").tolist()]
     sums: list[Sum] = []
+    may_compare = draft.count_at(draft.last, first).scope != "self"
     for _ in range(RANKED_SETS):
         low = rng.randrange(1, len(order))
-        one, other = rng.sample([sorted(order[:low]), sorted(order[rng.randrange(low, len(order)) :])], 2)
+        ends = sorted(order[:low]), sorted(order[rng.randrange(low, len(order)) :])
+        one, other = ends if rng.random() < 0.5 else ends[::-1]
         sums.append(tuple(one))
-        if draft.count_at(draft.last, first).scope != "self":
+        if may_compare:
             sums.append((*one, *[~column for column in other]))
     return sums

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from dataclasses import replace
-from itertools import permutations
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +26,7 @@ ROOM, SPARE = 12, 4  # a layer has at least this many states, and this many more
 SMOOTHING = 2.0  # instances' worth of the overall class shares, in every leaf
 PER_STATE = 0.5  # the intricacy of each state in a test after the first, unless it takes them all
 FEW_FEATURES = 16  # a choice among more than these is intricate too
+SUMS = "sums"
 Snapshot = tuple[tuple[Node, ...], ...]
 
 
@@ -44,8 +45,12 @@ class Draft:
         self.slots = [table.slots() for table in self.tables]
         self._kept_slots = list(self.slots)
         self._lines: dict[int, Array] = {}
-        self._intricacies = [self._intricacy_of(tree) for tree in range(len(self.tables))]
-        self._kept_intricacies = list(self._intricacies)
+        self._shuffler = np.random.default_rng(rng.getrandbits(64))
+        self._of_tests: list[dict[Inequality | None, float]] = [{None: 0.0} for _ in self.tables]
+        # Worked out when first asked for, and forgotten at an edit: each tree's intricacy, and the leaves'
+        # sums.
+        self._known: dict[int | str, Any] = {}
+        self._kept_known = self._known
         n_features = self.tables[0].counts.shape[1]
         self._feature_lines = as_lines((column,) for column in range(n_features))
         self.editable_layers = range(0 if n_features else 1, self.last)
@@ -56,7 +61,8 @@ class Draft:
 
     def loss(self) -> float:
         """In nats: the summed log loss, and the charge for intricate tests."""
-        return kernels.log_loss(self._sums(), self.prior) + self._intricacy * sum(self._intricacies)
+        intricacy = sum(map(self._intricacy_of, range(len(self.tables))))
+        return kernels.log_loss(self._sums(), self.prior) + self._intricacy * intricacy
 
     def probabilities(self) -> Array:
         """Decoder slots x classes."""
@@ -64,23 +70,28 @@ class Draft:
         return np.asarray(smoothed / smoothed.sum(axis=1, keepdims=True))
 
     def edit(self, tree: int, slot: int, nodes: dict[int, Node]) -> None:
+        table = self.tables[tree]
+        is_reshaped = any(
+            at >= len(table.nodes) or table.nodes[at][1:3] != new[1:3] for at, new in nodes.items()
+        )
         self.evaluator.edit(tree, slot, nodes)
-        self.slots[tree] = self.tables[tree].slots()
-        self._intricacies[tree] = self._intricacy_of(tree)
+        if is_reshaped:
+            self.slots[tree] = table.slots()
+        self._forget(tree, SUMS)
 
     def rewrite(self, tree: int, nodes: dict[int, Node]) -> None:
         """Change tests in a way that changes no answer."""
         self.evaluator.rewrite(self.tables[tree], nodes)
-        self._intricacies[tree] = self._intricacy_of(tree)
+        self._forget(tree)
 
     def keep(self) -> None:
         self.evaluator.keep()
-        self._kept_slots, self._kept_intricacies = list(self.slots), list(self._intricacies)
+        self._kept_slots, self._kept_known = list(self.slots), self._known
         self._lines.clear()
 
     def undo(self) -> None:
         self.evaluator.undo()
-        self.slots, self._intricacies = list(self._kept_slots), list(self._kept_intricacies)
+        self.slots, self._known = list(self._kept_slots), self._kept_known
 
     def snapshot(self) -> Snapshot:
         return tuple(tuple(table.nodes) for table in self.tables)
@@ -152,7 +163,7 @@ class Draft:
         if tree and tree not in self._lines:
             self._lines[tree] = as_lines(self._sums_to_try(tree))
         lines = self._lines[tree] if tree else self._feature_lines
-        return lines if len(lines) <= n else lines[self.rng.sample(range(len(lines)), n)]
+        return lines if len(lines) <= n else lines[self._shuffler.permutation(len(lines))[:n]]
 
     def best_test(
         self, tree: int, rows: Array, amounts: Array, lines: Array, prior: Array
@@ -162,17 +173,29 @@ class Draft:
         line, least, cost = kernels.best_split(self.tables[tree].counts, rows, amounts, lines, prior)
         return (None if line < 0 else inequality_of(lines[line], least)), cost
 
+    def _forget(self, *keys: int | str) -> None:
+        self._known = {key: value for key, value in self._known.items() if key not in keys}
+
     def _intricacy_of(self, tree: int) -> float:
         """Roughly the nats that it takes to write down a tree's thresholds, sets and features."""
-        group, total = self.tables[tree].columns.group, 0.0
-        feature = 0.0 if tree else 2 * math.log(max(len(group) / FEW_FEATURES, 1))
-        for _, (plus, minus, least) in self.decisions(tree):
-            states = len(plus) + len(minus) - 1 if len(plus) < len(group[plus[0]]) else 0
-            total += feature + math.log(least) + PER_STATE * states
-        return total
+        if tree not in self._known:
+            nodes, of_tests = self.tables[tree].nodes, self._of_tests[tree]
+            tests = [nodes[slot].test for slot in self.slots[tree]]
+            group = self.tables[tree].columns.group
+            feature = 0.0 if tree else 2 * math.log(max(len(group) / FEW_FEATURES, 1))
+            for test in set(tests).difference(of_tests):
+                assert test is not None
+                states = (
+                    len(test.plus) + len(test.minus) - 1 if len(test.plus) < len(group[test.plus[0]]) else 0
+                )
+                of_tests[test] = feature + math.log(test.least) + PER_STATE * states
+            self._known[tree] = sum(map(of_tests.__getitem__, tests))
+        return float(self._known[tree])
 
     def _sums(self) -> Array:
-        return tally(self.decoder.leaf, self.targets, len(self.decoder.nodes))
+        if SUMS not in self._known:
+            self._known[SUMS] = tally(self.decoder.leaf, self.targets, len(self.decoder.nodes))
+        return np.asarray(self._known[SUMS])
 
     def _sums_to_try(self, tree: int) -> list[Sum]:
         """Each state alone, all together, those that the tree has, and a sample of pairs and of deltas."""
@@ -181,13 +204,19 @@ class Draft:
             live = [first + state for state in self.states(layer)]
             if len(live) > 1:
                 sums += [(column,) for column in live]
+            pairs = self._some_pairs(live, len(live) + len(live) // 2)
             if len(live) > 3:
-                sums += [tuple(sorted(self.rng.sample(live, 2))) for _ in range(len(live) // 2)]
+                sums += [(min(pair), max(pair)) for pair in pairs[len(live) :]]
             if self.count_at(tree, first).scope != "self":
                 sums.append(tuple(range(first, first + self.n_states[layer])))
-                deltas = [(a, ~b) for a, b in permutations(live, 2)]
-                sums += self.rng.sample(deltas, min(len(deltas), len(live)))
+                sums += [(a, ~b) for a, b in pairs[: len(live)]]
         return sums
+
+    def _some_pairs(self, items: list[int], n: int) -> list[tuple[int, int]]:
+        """Up to `n` different ordered pairs."""
+        chosen = self._shuffler.permutation(len(items) * (len(items) - 1))[:n].tolist()
+        steps = (divmod(each, len(items) - 1) for each in chosen)
+        return [(items[first], items[(first + 1 + step) % len(items)]) for first, step in steps]
 
 
 def _with_room(recipe: Recipe) -> Recipe:

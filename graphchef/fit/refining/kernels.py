@@ -9,6 +9,7 @@ from graphchef.compiled import compiled
 from graphchef.fit.kernels import COLUMN, ROW, TIMES
 
 HIGHEST = 4095  # larger counts are searched as if they were this
+FIRST_ROOM = 64  # rows of a histogram, which grows when a count needs more
 BY_COST = np.zeros(0)  # the `prior` with which `best_split` reads its amounts as costs
 
 
@@ -38,7 +39,8 @@ def best_split(
     """
     width = amounts.shape[1]
     whole, sides = amounts.sum(axis=0), np.zeros((2, width))
-    histogram, sizes = np.zeros((HIGHEST + 1, width)), np.zeros(HIGHEST + 1, np.int32)
+    histogram = np.zeros((FIRST_ROOM, width))
+    sizes = np.zeros(FIRST_ROOM, np.int32)
     values = np.empty(len(rows), np.int32)
     best_line, best_least, best_cost = -1, 0, np.inf
     for line in range(len(terms)):
@@ -50,12 +52,17 @@ def best_split(
             for index in range(len(rows)):
                 values[index] += sign * counts[np.uint32(rows[index]), counted]
         for index in range(len(rows)):
-            if values[index] > 0:
-                value = min(values[index], cap)
-                top = max(top, value)
-                sizes[value] += 1
+            values[index] = min(max(values[index], 0), cap)
+            top = max(top, values[index])
+        if top >= len(sizes):
+            histogram = np.zeros((2 * top, width))
+            sizes = np.zeros(2 * top, np.int32)
+        for index in range(len(rows)):
+            filled = np.uint32(values[index])
+            if filled > 0:
+                sizes[filled] += 1
                 for column in range(width):
-                    histogram[value, column] += amounts[index, column]
+                    histogram[filled, column] += amounts[index, column]
         sides[0], above, lowest_above = 0.0, 0, 0
         for value in range(top, -1, -1):
             if value and not sizes[value]:
@@ -88,3 +95,36 @@ def blame(
                 amount = residual[links[link, ROW]] * (links[link, TIMES] if by_node else 1)
                 sums[index, 0 if amount > 0 else 1] += abs(amount)
     return sums
+
+
+@compiled
+def costs(logs: Array, leaves: Array, targets: Array, rows: Array) -> Array:
+    """The log loss of each of `rows` in its one of `leaves`, whose log-probabilities are `logs`."""
+    found = np.zeros(len(rows))
+    for index in range(len(rows)):
+        row, leaf = np.uint32(rows[index]), np.uint32(leaves[index])
+        for label in range(logs.shape[1]):
+            found[index] -= logs[leaf, label] * targets[row, label]
+    return found
+
+
+@compiled
+def residuals(probabilities: Array, leaf: Array, targets: Array, rows: Array, label: int) -> Array:
+    """By how much each of `rows` is more of the class than its leaf says; 0 for the other rows."""
+    found = np.zeros(len(leaf))
+    for row in rows:
+        found[row] = targets[row, label] - probabilities[leaf[row], label]
+    return found
+
+
+@compiled
+def centred(counts: Array, rows: Array, columns: Array) -> Array:
+    """`columns` x `rows` of the counts, less each column's mean."""
+    found = np.empty((len(columns), len(rows)))
+    for place in range(len(columns)):
+        column, total = np.uint32(columns[place]), 0
+        for index in range(len(rows)):
+            value = counts[np.uint32(rows[index]), column]
+            found[place, index], total = value, total + value
+        found[place] -= total / len(rows)
+    return found

@@ -110,11 +110,7 @@ def _some_focus(draft: Draft) -> int:
 def _residuals(draft: Draft, focus: int) -> Array:
     """By how much each instance under `focus` is more of some class than the decoder thinks."""
     label, within = draft.rng.randrange(len(draft.prior)), draft.decoder.rows_under(focus)
-    residuals = np.zeros(len(draft.targets))
-    residuals[within] = (
-        draft.targets[within, label] - draft.probabilities()[draft.decoder.leaf[within], label]
-    )
-    return residuals
+    return kernels.residuals(draft.probabilities(), draft.decoder.leaf, draft.targets, within, label)
 
 
 def _blamer(draft: Draft, reader: Reader, residuals: Array, first_column: int = 0) -> Blamer:
@@ -193,19 +189,22 @@ def _new_state(draft: Draft, layer: int, like: int) -> int | None:
         return None
     for reader in sorted({layer + 1, draft.last}):
         twins = {first + like: first + spare for first, counted in draft.blocks(reader) if counted == layer}
-        changed = {}
+        changed, concerned = {}, {*twins, *twins.values()}
         for slot, old in draft.decisions(reader):
+            if concerned.isdisjoint(old.plus + old.minus):
+                continue
             test = Inequality(_twinned(old.plus, twins), _twinned(old.minus, twins), old.least)
             if not test.plus or (old.minus and not test.minus):
                 return None
             if test != old:
-                changed[slot] = draft.tables[reader].nodes[slot]._replace(test=test)
+                changed[slot] = Node(test, *draft.tables[reader].nodes[slot][1:])
         draft.rewrite(reader, changed)
     return spare
 
 
 def _twinned(columns: tuple[int, ...], twins: dict[int, int]) -> tuple[int, ...]:
-    kept = [column for column in columns if column not in twins.values()]
+    spares = twins.values()
+    kept = [column for column in columns if column not in spares]
     return tuple(sorted(kept + [twins[column] for column in kept if column in twins]))
 
 

@@ -10,8 +10,7 @@ refined.json files after changing refinement.
 from __future__ import annotations
 
 import argparse
-import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
@@ -21,9 +20,8 @@ from typing import Any
 from joblib import Parallel, delayed
 
 import graphchef
-from common import RESULTS
+from common import RESULTS, kept
 from graphchef.data.splits import folds_of
-from graphchef.files import write_atomically
 from graphchef.settings import Settings
 from graphchef.workflow.pipeline import Pipeline
 from graphchef_baselines.references import MODELS, evaluate_references
@@ -42,12 +40,6 @@ Figures = dict[str, Any]  # of one model on one fold's test data
 def folded(dataset: str) -> tuple[graphchef.Graphs, list[graphchef.Split]]:
     graphs = graphchef.load(dataset, **READING.get(dataset, {}))
     return graphs, folds_of(graphs, FOLDS, 0)
-
-
-def kept(file: Path, compute: Callable[[], Any]) -> Any:
-    if not file.exists():
-        write_atomically(file, json.dumps(compute()))
-    return json.loads(file.read_text())
 
 
 def run_fold(dataset: str, fold: int, options: argparse.Namespace) -> dict[str, Figures]:

@@ -133,9 +133,9 @@ def prune(trees: list[DecisionTreeClassifier], training: Part, validation: Part)
             for number, tree in enumerate(trees)
             for node in decisions(tree)
         ]
-        has_changed = any(
-            [try_cut(trees, -number, -node, training, validation) for _, number, node in sorted(sites)]
-        )
+        has_changed = False
+        for _, number, node in sorted(sites):
+            has_changed |= try_cut(trees, -number, -node, training, validation)
 
 
 def try_cut(

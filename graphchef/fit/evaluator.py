@@ -121,7 +121,8 @@ class Evaluator:
     def _correct(self) -> tuple[Array, Array]:
         """Parts x classes: the instances that are right when leaves decide as `Recipe.class_of`, and all."""
         tally = self._tally()
-        counts = self._class_counts(tally)
+        is_trained, is_reached = tally[:, TRAINING].any(axis=1), tally.any(axis=(1, 2))
+        counts = tally[:, TRAINING] if np.array_equal(is_trained, is_reached) else self._class_counts(tally)
         chosen = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1) * self._class_weights).argmax(
             axis=1
         )

@@ -44,8 +44,10 @@ def cut(evaluator: Evaluator, site: Site) -> None:
     table = evaluator.tables[site.tree]
     rows = table.rows_under(site.slot)
     votes = np.bincount(table.state[rows], table.cover[rows])
-    first = next(table.nodes[slot] for slot in table.slots(site.slot) if not table.nodes[slot].test)
-    evaluator.edit(*site, {site.slot: Node(state=int(votes.argmax())) if votes.any() else first})
+    leaf = Node(state=int(votes.argmax())) if votes.any() else table.nodes[site.slot]
+    while leaf.test:
+        leaf = table.nodes[leaf.yes]
+    evaluator.edit(*site, {site.slot: leaf})
 
 
 def cut_losslessly(evaluator: Evaluator, criterion: str) -> list[Site]:

@@ -103,6 +103,12 @@ def _merge_states(recipe: Recipe, number: int) -> Recipe:
         groups.setdefault(tuple(state in states for states in asked), []).append(state)
     new = {state: position for position, group in enumerate(groups.values()) for state in group}
     names = tuple(_joined([layer.states[state] for state in group]) for group in groups.values())
+    if (
+        names == layer.states
+        and all(old == now for old, now in new.items())
+        and all(each <= new.keys() for each in asked)
+    ):
+        return recipe
 
     def renumbered(count: Count) -> Count:
         if count.layer != number:

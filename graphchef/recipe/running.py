@@ -24,7 +24,7 @@ def route(tree: Tree, n_rows: int, ask: Ask) -> Array:
         node, rows = stack.pop()
         if isinstance(node, Decision):
             yes = ask(node.test, rows)
-            stack += [(node.no, rows[~yes]), (node.yes, rows[yes])]
+            stack += [(node.no, rows.compress(~yes)), (node.yes, rows.compress(yes))]
         else:
             reached[rows] = position
             position += 1
@@ -55,8 +55,8 @@ def count_asker(count: Callable[[Count], Array]) -> Ask:
 
     def ask(test: Test, rows: Array) -> Array:
         assert isinstance(test, CountAtLeast | CountExceeds)
-        limit = test.least - 1 if isinstance(test, CountAtLeast) else counted(test.other)[rows]
-        return np.asarray(counted(test.count)[rows] > limit)
+        limit = test.least - 1 if isinstance(test, CountAtLeast) else counted(test.other).take(rows)
+        return np.asarray(counted(test.count).take(rows) > limit)
 
     return ask
 
@@ -69,8 +69,10 @@ class Run:
         self.features = encoding.values(graphs)
         self.states: list[Array] = []
         self._adjacencies: dict[Relation, Sparse] = {}
+        self._pools: dict[int, Array] = {}
+        self._widths = [int(leaf_states(tree).max()) + 1 for tree in trees[:-1]]
         for number, tree in enumerate(trees[:-1]):
-            self.states.append(leaf_states(tree)[route(tree, graphs.n_nodes, self.asker(number))])
+            self.states.append(leaf_states(tree).take(route(tree, graphs.n_nodes, self.asker(number))))
 
     def fired(self) -> Array:
         """For each instance, the position of the leaf that it reaches in the decoder."""
@@ -83,6 +85,11 @@ class Run:
 
     def count(self, tree: int, count: Count) -> Array:
         """Per row of that tree: its nodes or, in the decoder, its instances."""
+        if tree == len(self.trees) - 1:
+            pooled = self._pooled(count.layer)
+            return np.asarray(
+                pooled[:, [each for each in count.states if each < pooled.shape[1]]].sum(axis=1)
+            )
         seen = self.seen(tree, count)
         return self.marked(count) if seen is None else seen @ self.marked(count)
 
@@ -101,6 +108,19 @@ class Run:
 
     def marked(self, count: Count) -> Array:
         """Per node, 1 if it is in one of the count's states."""
-        states = self.states[count.layer]
-        is_counted = np.isin(np.arange(states.max(initial=0) + 1), list(count.states))
-        return np.asarray(is_counted.astype(np.int32)[states])
+        is_counted = [state in count.states for state in range(self._widths[count.layer])]
+        return np.array(is_counted, np.int32).take(self.states[count.layer])
+
+    def _pooled(self, layer: int) -> Array:
+        """Instances x states: what the decoder sees of a layer."""
+        if layer not in self._pools:
+            graphs, states, width = self.graphs, self.states[layer], self._widths[layer]
+            owners, seen = (
+                (graphs.node_graph, states)
+                if graphs.targets is None
+                else (np.arange(len(graphs)), states[graphs.targets])
+            )
+            self._pools[layer] = np.bincount(
+                owners * np.intp(width) + seen, minlength=len(graphs) * width
+            ).reshape(-1, width)
+        return self._pools[layer]

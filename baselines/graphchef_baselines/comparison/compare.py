@@ -106,7 +106,6 @@ def compare(
         for own in [own_settings.get(name, {})]
     }
     key = ["compare", fingerprint(graphs), split.to_lists()]
-    key += [graphs.edge_type] if graphs.edge_type else []  # the fingerprint has its column, but not its role
     with progress.shown(verbose), running(key, workers, folder) as runner:
         needs_recipe = model == RECIPE or GRAPHCHEF in chosen.values()
         explained, cooked, keys = _models(

@@ -89,7 +89,7 @@ def choose(
         contrasted = np.sort(rng.permutation(split.train)[: math.ceil(CONTRASTED * scale)])
     contrasted = contrasted[np.bincount(graphs.node_graph, minlength=len(graphs))[contrasted] > 0]
     if share is None:
-        return Chosen(pool[:most], pool, contrasted)
+        return Chosen(pool[:most], pool, np.setdiff1d(contrasted, pool[:most]))
     if len(pool) < 2:
         raise GraphChefError("An inductive comparison needs at least two instances. Leave --inductive out.")
     pool = rng.permutation(pool) if isinstance(instances, Iterable) else pool

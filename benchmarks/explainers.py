@@ -156,7 +156,7 @@ def sentiment(options: argparse.Namespace) -> None:
     methods = ["graphchef", "subgraphx", "pgexplainer", "gnnexplainer", "occlusion"]
     print(
         run(
-            graphchef.load("Twitter"), options, methods=methods, instances=30, removal="features"
+            graphchef.load("Twitter"), options, methods=methods, model="gin", instances=30, removal="features"
         ).to_markdown()
     )
 

@@ -356,6 +356,21 @@ def test_the_reward_is_the_papers_loss():
     )
 
 
+def test_in_a_graph_task_the_reward_deletes_only_the_other_edges():
+    (first, model), (second, _) = random_case(0, "graph"), random_case(1, "graph")
+    probe, expected = Probe(model, config()), []
+    world = World(
+        [Whole(probe, Input.of(each.x, each.edge_index, {})).instance(0) for each in (first, second)]
+    )
+    trails = np.array([[*second.edge_index[:, 0] + 16, -1], [*first.edge_index[:, 3], -1]])
+    for data, edge in ((second, 0), (first, 3)):
+        logits = model(data.x, data.edge_index[:, [edge, edge + 17]])
+        expected.append(
+            -nn.functional.cross_entropy(logits, model(data.x, data.edge_index).softmax(1)).item() - 2
+        )
+    assert world.rewards(trails, Weights(1, 0, 0)) == pytest.approx(expected, abs=1e-5)
+
+
 def test_pgmexplainers_statistic_is_pearsons():
     rng = np.random.default_rng(0)
     columns = rng.random((200, 2)) < 0.3

@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from scipy.sparse import csgraph
 
-from graphchef.arrays import Array, distinct_rows
+from graphchef.arrays import Array, distinct_rows, members
 from graphchef_baselines.explainers.inputs import side_by_side
 from graphchef_baselines.explainers.instance import Instance
 from graphchef_baselines.explainers.rg.states import NONE, induced, spread
 
-AT_ONCE = 2000  # subgraphs in one pass of the model
+AT_ONCE = 40_000  # nodes in one pass of the model
 WIDEST = 128  # features; of more, the policy sees only the embeddings
 HOPS = 3  # of the neighbourhoods that pre-training uses
 
@@ -59,14 +59,24 @@ class World:
     def rewards(self, trails: Array, weights: Weights) -> Array:
         """Minus the cross-entropy to the original prediction, and the weighted penalties."""
         first, row_of = distinct_rows(np.column_stack([trails[:, :1], np.sort(trails[:, 1:], axis=1)]))
-        chunks = np.array_split(first, -(-len(first) // AT_ONCE))
+        sizes = (
+            np.diff(self.starts)[self.owner[trails[first, 0]]] * self.probe.is_graph_task + trails.shape[1]
+        )
+        chunks = np.split(first, np.flatnonzero(np.diff(np.cumsum(sizes) // AT_ONCE)) + 1)
         return np.concatenate([self._rewards(trails[chunk], weights) for chunk in chunks])[row_of]
 
     def _rewards(self, trails: Array, weights: Weights) -> Array:
-        graph, owner = self.graph, np.nonzero(trails != NONE)[0]
+        graph, owner, nodes = self.graph, np.nonzero(trails != NONE)[0], trails[trails != NONE]
         edges, columns, radii = induced(self._first, graph.edges[1, self._by_source], trails)
-        parts = graph.taken(trails[trails != NONE], self._by_source[columns], edges, owner)
         seeds = np.searchsorted(owner, np.arange(len(trails)))
+        if self.probe.is_graph_task:
+            # The other nodes stay, without edges. Pooled alone, a fragment is unlike any graph of the
+            # model's.
+            graphs, member_of = self.owner[trails[:, 0]], owner
+            everyone, owner = members(self.owner, len(self.targets), graphs)
+            place = nodes + (np.searchsorted(owner, np.arange(len(trails))) - self.starts[graphs])[member_of]
+            nodes, edges, seeds = everyone, place[edges], place[seeds]
+        parts = graph.taken(nodes, self._by_source[columns], edges, owner)
         with torch.no_grad():
             found = self.probe.each(parts, None if self.probe.is_graph_task else seeds)
             loss = -(found * self._wanted[graph.tensor(self.owner[trails[:, 0]])]).sum(dim=1)

@@ -81,10 +81,8 @@ def auc(options: argparse.Namespace) -> None:
                     name, options, methods=["gnnexplainer", "gradient", "occlusion"], repeats=1
                 )
                 summary["methods"] |= others.to_dict()["methods"]
-            cells = {
-                "test accuracy": f"{summary['model']['accuracy']:.3f}",
-                "the motif alone": f"{alone(found):.2f}",
-            }
+            cells = {"test accuracy": f"{summary['model']['accuracy']:.3f}"}
+            cells["same class from the motif alone"], cells["from no edges"] = surviving(found)
             for method, figures in summary["methods"].items():
                 quoted = f" ({PUBLISHED[method][column]:.3f})" if method in PUBLISHED else ""
                 cells[method] = spread(figures, "auc") + quoted
@@ -96,21 +94,23 @@ def auc(options: argparse.Namespace) -> None:
         print_table([model, *INSTANCES], ([title, *cells] for title, cells in rows.items()))
 
 
-def alone(found: Comparison) -> float:
-    """How often the model's prediction survives when only the ground truth's edges are kept."""
+def surviving(found: Comparison) -> list[str]:
+    """How often the model's prediction survives with only the ground truth's edges, and with no edges."""
     probe, kept = found.arena.model.probe(), []
     for case in found.arena.cases(found.arena.model):
         instance = Whole(probe, input_of(case.data)).instance(case.row)
         is_true = np.isin(instance.columns % case.n_edges, case.truth[1])
-        kept.append(instance.predict(edges=is_true[None]).argmax() == instance.label)
-    return float(np.mean(kept))
+        kept.append(
+            instance.predict(edges=np.array([is_true, is_true & False])).argmax(axis=1) == instance.label
+        )
+    return [f"{each:.2f}" for each in np.mean(kept, axis=0)]
 
 
 def inductive(options: argparse.Namespace) -> None:
     rows = []
     for name in ("BA-Community", "Tree-Grid", "Mutagenicity"):
         found = [
-            published(name, options, methods=LEARNT, inductive=share, repeats=2).to_dict() for share in SHARES
+            published(name, options, methods=LEARNT, inductive=share, repeats=1).to_dict() for share in SHARES
         ]
         rows += [
             [name, method, *(spread(each["methods"][method], "auc") for each in found)] for method in LEARNT

@@ -23,22 +23,9 @@ def size_plot(recipe: Recipe, test_accuracy: float | None) -> Drawing:
         figure = Figure([each / POINTS_PER_INCH for each in SIZE], layout="constrained")  # type: ignore[arg-type]
         axes = figure.subplots()
         axes.axvline(recipe.decisions, color="#dddddd", linewidth=6, label="this recipe", zorder=0)
-        axes.plot(
-            sizes,
-            [each.training_accuracy for each in recipe.levels],
-            "o-",
-            color=INKS[0],
-            ms=3.5,
-            label="training",
-        )
-        axes.plot(
-            sizes,
-            [each.validation_accuracy for each in recipe.levels],
-            "s--",
-            color=INKS[1],
-            ms=3.5,
-            label="validation",
-        )
+        for part, line, colour in zip(("training", "validation"), ("o-", "s--"), INKS, strict=False):
+            accuracies = [getattr(level, f"{part}_accuracy") for level in recipe.levels]
+            axes.plot(sizes, accuracies, line, color=colour, ms=3.5, label=part)
         if test_accuracy is not None:
             axes.plot(recipe.decisions, test_accuracy, "k*", ms=9, label="test")
         axes.axhline(majority_rate(recipe), color="#777777", linestyle=":", label="majority class")

@@ -177,7 +177,7 @@ def test_a_condition_that_changes_nothing_is_left_out():
 
 def test_weights_are_explained_and_decide_the_class_shown():
     lines = describe(replace(RECIPE, class_weights=(1.0, 2.0))).splitlines()
-    assert "safe 1, toxic 2" in lines[1]
+    assert "1 for safe, 2 for toxic" in lines[1]
     assert "  └ no → rule 2: toxic  [5 molecules, 40% right]" in lines
     assert lines[lines.index("Rules for safe") + 1] == "  none"
 

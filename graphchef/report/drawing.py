@@ -30,6 +30,11 @@ class Drawing:
         """For an `img`, within which a browser runs and fetches nothing."""
         return "data:image/svg+xml;base64," + base64.b64encode(self.svg.encode()).decode()
 
+    @property
+    def shapes(self) -> str:
+        """What the `svg` element holds, to set within another. The element must open the text."""
+        return self.svg.partition(">")[2].removesuffix("</svg>\n")
+
 
 @cache
 def _load_fonts_quietly() -> None:

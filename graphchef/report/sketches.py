@@ -96,7 +96,7 @@ def thumbnail(
         if code and not sketch.ink and scale > SMALLEST_CODED:
             shapes.append(f'<text x="{x:.1f}" y="{y + 3.2:.1f}">{code}</text>')
     if sketch.ink:
-        shapes.append(sketch.ink.svg.partition(">")[2].removesuffix("</svg>\n"))
+        shapes.append(sketch.ink.shapes)
     box = " ".join(f"{each:.1f}" for each in (*(middle - half), *(2 * half)))
     return Drawing(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{frame[0]}pt" height="{frame[1]}pt" viewBox="{box}" '

@@ -129,7 +129,7 @@ class RunFolder:
         (self.path / RECIPE_FILE).unlink(missing_ok=True)
         self._drop(STAGES[0])
         self.save_settings(source, settings)
-        parts = (f'"{part}": {json.dumps(getattr(split, part).tolist())}' for part in PARTS)
+        parts = (f'"{part}": {json.dumps(positions)}' for part, positions in split.to_lists().items())
         write_atomically(self.path / SPLIT_FILE, "{\n  " + ",\n  ".join(parts) + "\n}\n")
         write_atomically(self.path / CSV_FILE, split_csv(graphs, split))
 

@@ -156,7 +156,7 @@ class _Canvas:
             if touched or not self.ink
         ]
         if self.ink:
-            shapes.append(self.ink.svg.partition(">")[2].removesuffix("</svg>\n"))
+            shapes.append(self.ink.shapes)
         low, size = self.points.min(axis=0) - 18, np.ptp(self.points, axis=0) + 36
         if self.is_sentence:
             low, size = np.array([0, -34]), np.array([max(self.points[-1, 0] + 40, 620), 44])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -123,7 +123,7 @@ def _chosen(pool: Specimens) -> list[int]:
         for right in (True, False)
         for label in np.unique(graphs.labels)
     )
-    chosen = [each for turn in zip_longest(*groups) for each in turn if each is not None][:EXAMPLES]
+    chosen = _interleaved(groups)[:EXAMPLES]
     for has_state in _holders(pool):
         if len(chosen) < EXAMPLES + MOST_ADDED and not has_state[chosen].any():
             chosen += order[has_state[order]][:1].tolist()
@@ -137,6 +137,10 @@ def _by_turns(instances: Array, fired: Array) -> list[int]:
         instances[fired[instances] == rule][:EXAMPLES].tolist()
         for rule in rules[np.argsort(-counts, kind="stable")]
     )
+    return _interleaved(queues)
+
+
+def _interleaved(queues: Iterable[list[int]]) -> list[int]:
     return [each for turn in zip_longest(*queues) for each in turn if each is not None]
 
 

@@ -102,29 +102,12 @@ class Fused:
 
     def batch(self, colours: Colours, scaling: Scaling, weights: Array) -> Rows:
         rounds = [colours[number] for number in range(self._shape.depth + 1)]
-        features, first_states = (
-            np.ascontiguousarray(scaling.apply(colours), self._type),
-            np.zeros(0, np.int32),
-        )
-        if isinstance(encoder := self._network.encoder, Nearest):
-            first_states = encoder(torch.from_numpy(features), None).argmax(dim=0).int().numpy()
-        elif np.count_nonzero(features) <= SPARSE * features.size:
-            features = sparse.csr_array(features)
-
-        def links(matrix: Sparse) -> Links:
-            return (
-                matrix.indptr.astype(np.int32),
-                matrix.indices.astype(np.int32),
-                matrix.data.astype(self._type),
-            )
-
         covers = [*(each.cover for each in rounds), weights > 0]
         return Rows(
-            features,
-            first_states,
+            *self._inputs(colours, scaling),
             [(each / max(each.sum(), 1)).astype(self._type) for each in covers],
-            [links(each.sees) for each in rounds],
-            [links(each.pool) for each in rounds],
+            [self._links(each.sees) for each in rounds],
+            [self._links(each.pool) for each in rounds],
             colours.graphs.labels,
             weights.astype(self._type),
         )
@@ -153,7 +136,7 @@ class Fused:
                 rows = batch.features
                 if number:
                     counts = np.zeros((len(shares) * shape.blocks, shape.states[number - 1]), self._type)
-                    kernels.count(*batch.sees[number], states, counts)
+                    self._count(batch, number, states, counts)
                     rows = self._scaled(number, counts.reshape(len(shares), shape.blocks * counts.shape[1]))
                 draws = self._draws(n_states * len(shares) * is_noisy)
                 states = self._units[number].forward(rows, shares, self._noise, draws)
@@ -174,6 +157,21 @@ class Fused:
             kernels.softmax_back(np.exp(unit.logits, out=unit.logits), of_states)
             of_hidden = unit.backward(unit.logits)
             of_seen = self._of_counts(number, of_hidden) if number - 1 in self._units else None
+
+    def _count(self, batch: Rows, number: int, states: Array, counts: Array) -> None:
+        """Fill in what layer `number` sees of the `states` before it."""
+        kernels.count(*batch.sees[number], states, counts)
+
+    def _inputs(self, colours: Colours, scaling: Scaling) -> tuple[Array | Sparse, Array]:
+        """The `features` and `first_states` of `Rows`."""
+        features = np.ascontiguousarray(scaling.apply(colours), self._type)
+        if isinstance(encoder := self._network.encoder, Nearest):
+            return features, encoder(torch.from_numpy(features), None).argmax(dim=0).int().numpy()
+        is_sparse = np.count_nonzero(features) <= SPARSE * features.size
+        return sparse.csr_array(features) if is_sparse else features, np.zeros(0, np.int32)
+
+    def _links(self, matrix: Sparse) -> Links:
+        return matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32), matrix.data.astype(self._type)
 
     def _scaled(self, number: int, counts: Array) -> Array:
         if not self._shape.log_counts:

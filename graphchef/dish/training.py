@@ -17,6 +17,7 @@ from graphchef.dish.autograd import Autograd
 from graphchef.dish.dish import Dish, one_thread
 from graphchef.dish.fused import Fused
 from graphchef.dish.network import Nearest, Network, Shape
+from graphchef.dish.parts import InParts, Part
 from graphchef.errors import GraphChefError
 from graphchef.examples import Examples
 from graphchef.scaling import Scaling
@@ -28,6 +29,7 @@ SOLVED = 0.01  # a validation loss that leaves nothing to learn
 FEW_KINDS = 24
 # Past this many colours a step is slow enough that several smaller ones an epoch arrive sooner.
 MANY_COLOURS, FEWEST_GRAPHS, MOST_BATCHES = 30_000, 128, 16
+MANY_NODE_COLOURS = 10_000  # in the last round: past this, the graph of a node task is trained in parts
 B = TypeVar("B")
 
 
@@ -53,7 +55,8 @@ def train_dish(examples: Examples, layers: int, states: int, settings: Settings,
         scaling = Scaling.fit(examples.colours)
         network = _new_network(examples, scaling, layers, states, settings).to(device)
         rng, rate, noise = np.random.default_rng(seed), settings.learning_rate, settings.noise
-        trainer = Autograd(network, rate, noise) if gpus else Fused(network, rate, noise, rng)
+        on_cpu = InParts if _count_parts(examples, layers, settings) > 1 else Fused
+        trainer = Autograd(network, rate, noise) if gpus else on_cpu(network, rate, noise, rng)
         epochs, loss = _descend(network, trainer, examples, scaling, settings, rng)
     return Dish(network.cpu().eval(), scaling, examples.encoding, examples.graphs.classes, epochs, loss)
 
@@ -102,16 +105,19 @@ def _descend(
     def batch_of(colours: Colours, train: Array | slice) -> Any:
         return trainer.batch(colours, scaling, _shares(examples, colours.graphs.labels, train))
 
-    whole = batch_of(examples.colours, examples.train)
-    batches = [
-        batch_of(each, slice(None)) for each in _batches(examples, network.shape.depth, settings, rng)
-    ] or [whole]
+    whole, depth = batch_of(examples.colours, examples.train), network.shape.depth
+    if isinstance(trainer, InParts):
+        batches: list[Any] = _parts(trainer, examples, scaling, _count_parts(examples, depth, settings), rng)
+    else:
+        batches = [batch_of(each, slice(None)) for each in _batches(examples, depth, settings, rng)] or [
+            whole
+        ]
     stopping = _shares(examples, examples.graphs.labels, examples.stopping)
     check_every = CHECK_EVERY if len(batches) == 1 else 1
     # Batches that the settings did not ask for make each epoch worth several.
     patience = settings.patience / (1 if settings.batch_size else max(len(batches) / 2, 1))
     best_loss, best_epoch, best_weights = np.inf, 0, copy.deepcopy(network.state_dict())
-    with progress.bar(f"Training at depth {network.shape.depth}", settings.epochs) as advance:
+    with progress.bar(f"Training at depth {depth}", settings.epochs) as advance:
         for epoch in range(1, settings.epochs + 1):
             for index in rng.permutation(len(batches)):
                 trainer.step(batches[index])
@@ -145,6 +151,26 @@ def _count_batches(examples: Examples, depth: int, settings: Settings) -> int:
     if sum(len(examples.colours[number]) for number in range(depth + 1)) <= MANY_COLOURS:
         return 1
     return min(max(len(examples.train) // FEWEST_GRAPHS, 1), MOST_BATCHES)
+
+
+def _count_parts(examples: Examples, depth: int, settings: Settings) -> int:
+    if examples.graphs.task == "graph" or settings.batch_size:
+        return 1
+    if len(examples.colours[depth]) <= MANY_NODE_COLOURS:
+        return 1
+    return min(len(examples.train) // FEWEST_GRAPHS, MOST_BATCHES)
+
+
+def _parts(
+    trainer: InParts, examples: Examples, scaling: Scaling, n_parts: int, rng: np.random.Generator
+) -> list[Part]:
+    """At random, but each with its share of the training instances."""
+    graphs = examples.graphs
+    trains = graphs.readout[examples.train].sum(axis=0) > 0
+    order = np.lexsort([rng.random(graphs.n_nodes), trains])
+    nodes = Colours(graphs, examples.encoding, examples.colours.training, compress=False)
+    weights = _shares(examples, graphs.labels, examples.train)
+    return trainer.parts(nodes, scaling, weights, [order[first::n_parts] for first in range(n_parts)])
 
 
 def _shares(examples: Examples, labels: Array, chosen: Array | slice) -> Array:

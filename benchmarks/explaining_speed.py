@@ -7,11 +7,9 @@ It uses the first fold's recipes of accuracy.py, and cooks them if they are not 
 
 from __future__ import annotations
 
-import argparse
 import tempfile
-import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +17,9 @@ import networkx as nx
 import torch
 from torch_geometric.explain import Explainer, GNNExplainer
 
+import folds
 import graphchef
-from accuracy import RESULTS, folded, print_row, run_fold
+from common import print_table, timed
 from graphchef.attribution.many import all_scores, importances_csv
 from graphchef.settings import Settings
 from graphchef_baselines.fold import Fold
@@ -29,19 +28,12 @@ from graphchef_baselines.gin import train_gin
 RIVAL_GRAPHS = 20
 
 
-def recipe_for(dataset: str) -> graphchef.Recipe:
-    run_fold(dataset, 0, argparse.Namespace(results=RESULTS, preset="default", refine=True, baselines=""))
-    return graphchef.Recipe.load(RESULTS / "default" / dataset / "0" / "recipe.json")
-
-
 def seconds(work: Callable[[], Any]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    return timed(work)[0]
 
 
 def against_gnn_explainer() -> None:
-    (graphs, splits), recipe = folded("Mutagenicity"), recipe_for("Mutagenicity")
+    (graphs, splits), recipe = folds.folded("Mutagenicity"), folds.Fold("Mutagenicity", 0).recipe("refined")
     # How long GNNExplainer takes depends on the network's shape and not on its weights, so a few graphs do.
     few = graphchef.Split(splits[0].train[:100], splits[0].validation[:50], splits[0].test)
     gin = train_gin(Fold.of(graphs, few, Settings()))
@@ -58,10 +50,8 @@ def against_gnn_explainer() -> None:
     print(f"GNNExplainer on a GIN, {RIVAL_GRAPHS} graphs: {taken:.2f} s\n")
 
 
-def memory() -> None:
-    recipe = recipe_for("ba-shapes")
-    print_row(["graph", "nodes", "receptive field", "peak MB", "seconds, with a picture"])
-    print_row(["---"] * 5)
+def memory() -> Iterator[list[str]]:
+    recipe = folds.Fold("ba-shapes", 0).recipe("refined")
     for make, size in [
         (each, n) for each in (nx.cycle_graph, nx.star_graph) for n in (3_000, 30_000, 300_000)
     ]:
@@ -76,10 +66,10 @@ def memory() -> None:
         tracemalloc.start()
         field, peak = len(work().importance), tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        print_row([make.__name__, f"{graphs.n_nodes:,}", f"{field:,}", f"{peak / 1e6:.1f}", f"{taken:.2f}"])
+        yield [make.__name__, f"{graphs.n_nodes:,}", f"{field:,}", f"{peak / 1e6:.1f}", f"{taken:.2f}"]
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
     against_gnn_explainer()
-    memory()
+    print_table(["graph", "nodes", "receptive field", "peak MB", "seconds, with a picture"], memory())

@@ -7,19 +7,19 @@ It explains the recipes of accuracy.py, and cooks those that are not in benchmar
 
 from __future__ import annotations
 
-import argparse
 from collections.abc import Iterator
 from statistics import mean, stdev
 
 import numpy as np
 
 import graphchef
-from accuracy import DATASETS, FOLDS, RESULTS, folded, print_row, run_fold
+from common import parser_of, print_table
+from folds import FOLDS, GENERATED, Fold, folded
 from graphchef.attribution.field import field_of
 from graphchef.attribution.many import all_scores
 from graphchef_baselines.metrics import precision
 
-RECIPES = {"pruned": "pruned-recipe.json", "refined": "recipe.json"}
+STAGES = ("pruned", "refined")
 NEARBY = 3  # steps within which the random control picks; more if the ground truth reaches further
 
 
@@ -37,27 +37,20 @@ def chance(graphs: graphchef.Graphs, position: int) -> float:
     return precision(np.ones(len(nodes)), truth[nodes])
 
 
+def row(dataset: str) -> Iterator[str]:
+    graphs, splits = folded(dataset)
+    is_scored = graphs.truth.nodes.sum(axis=1) > 0
+    tests = [graphs[split.test[is_scored[split.test]]] for split in splits]
+    yield from (dataset, f"{is_scored.sum():,}")
+    for stage in STAGES:
+        found = [mean(precisions(Fold(dataset, n).recipe(stage), tests[n])) for n in range(FOLDS)]
+        yield f"{mean(found):.3f} ± {stdev(found):.3f}"
+    yield f"{mean(chance(graphs, position) for position in np.flatnonzero(is_scored)):.3f}"
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("datasets", nargs="*", default=DATASETS[:6], help="with ground truth")
-    options = parser.parse_args(
-        namespace=argparse.Namespace(results=RESULTS, preset="default", refine=True, baselines="")
-    )
-    print_row(["dataset", "instances", *RECIPES, "random"])
-    print_row(["---"] * 5)
-    for dataset in options.datasets:
-        graphs, splits = folded(dataset)
-        is_scored = graphs.truth.nodes.sum(axis=1) > 0
-        found: dict[str, list[float]] = {stage: [] for stage in RECIPES}
-        for fold in range(FOLDS):
-            run_fold(dataset, fold, options)
-            test = graphs[splits[fold].test[is_scored[splits[fold].test]]]
-            for stage, file in RECIPES.items():
-                recipe = graphchef.Recipe.load(RESULTS / "default" / dataset / str(fold) / file)
-                found[stage].append(mean(precisions(recipe, test)))
-        random = mean(chance(graphs, position) for position in np.flatnonzero(is_scored))
-        cells = (f"{mean(each):.3f} ± {stdev(each):.3f}" for each in found.values())
-        print_row([dataset, f"{is_scored.sum():,}", *cells, f"{random:.3f}"])
+    datasets = parser_of(__doc__, GENERATED).parse_args().datasets
+    print_table(["dataset", "instances", *STAGES, "random"], map(row, datasets))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ Each case is cooked in a process of its own, on one thread. Finished ones are ke
 
 from __future__ import annotations
 
-import argparse
 import tempfile
 import threading
 import time
@@ -23,7 +22,7 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 import graphchef
-from common import RESULTS, kept, print_table
+from common import RESULTS, kept, parser_of, print_table
 from graphchef import progress
 from graphchef.data.build import build_graphs
 from graphchef.data.columns import unnamed_columns
@@ -125,10 +124,8 @@ def apart(case: str) -> dict[str, list[float]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("cases", nargs="*", default=list(CASES))
     rows = []
-    for case in parser.parse_args().cases:
+    for case in parser_of(__doc__, list(CASES)).parse_args().datasets:
         found = kept(RESULTS / "scale" / f"{case}.json", lambda case=case: apart(case))
         stages = np.array([found[stage] for stage in STAGES])
         cells = (

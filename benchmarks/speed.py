@@ -8,11 +8,8 @@ machine. A finished dataset is kept in benchmarks/results/.
 
 from __future__ import annotations
 
-import argparse
 import copy
 import tempfile
-import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,7 +22,7 @@ from torch_geometric.data import Batch, Data
 
 import graphchef
 import stock
-from common import RESULTS, kept, print_table
+from common import RESULTS, kept, parser_of, print_table, timed
 from graphchef.data.splits import folds_of
 from graphchef.dish.training import train_dish
 from graphchef.examples import Examples
@@ -46,12 +43,6 @@ TITLES = {
     "prune": "Pruning the stock's trees",
     "predict": "Predicting, beside a GIN's forward pass",
 }
-
-
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
 
 
 def as_recipe(trees: list[DecisionTreeClassifier], examples: Examples, like: graphchef.Graphs) -> Recipe:
@@ -173,8 +164,7 @@ def measure(name: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("datasets", nargs="*", default=["Mutagenicity", "REDDIT-BINARY"])
+    parser = parser_of(__doc__, ["Mutagenicity", "REDDIT-BINARY"])
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)

@@ -13,8 +13,11 @@ Sparse: TypeAlias = Any  # a scipy.sparse.csr_array
 
 def members(group_of: Array, n_groups: int, chosen: Array) -> tuple[Array, Array]:
     """The items of each chosen group in turn, and for each item its group's position in `chosen`."""
-    order = np.argsort(group_of, kind="stable")
-    sizes = np.bincount(group_of, minlength=n_groups)
+    is_chosen = np.zeros(n_groups, bool)
+    is_chosen[chosen] = True
+    items = np.flatnonzero(is_chosen[group_of])
+    groups = group_of[items]
+    order, sizes = items[np.argsort(groups, kind="stable")], np.bincount(groups, minlength=n_groups)
     starts, taken = (np.cumsum(sizes) - sizes)[chosen], sizes[chosen]
     position = np.repeat(np.arange(len(chosen), dtype=np.int32), taken)
     shift = starts - (np.cumsum(taken) - taken)

@@ -89,7 +89,7 @@ class Importances:
             counted = sum(run.count(tree, count) for count, _ in sides)
             # With nobody to count, the row itself is the evidence. Of a degree it has half, as of each edge.
             kept = value * np.where(counted == 0, 1, self._is_degree(test) / 2)
-            step.direct = step.direct + itself * kept[:, None]
+            step.direct = step.direct + _weighted(itself, kept, np.ones(shape[1]))
             for count, sign in sides:
                 self._draw_on(step, tree, count, sign * (value - kept) / np.maximum(counted, 1))
         return step
@@ -111,8 +111,7 @@ class Importances:
     def _draw_on(self, step: _Step, tree: int, count: Count, each: Array) -> None:
         """Give every counted node the weight `each` of its row."""
         given, marked = self._given(count.layer), self._run.marked(count)
-        matrix = (self._seen(tree, count) * each[:, None] * marked[None, :]).tocsr()
-        matrix.eliminate_zeros()
+        matrix = _weighted(self._seen(tree, count), each, marked)
         # A degree, or a graph's size, counts nodes whatever their states, so those need no explaining.
         is_direct = count.states >= given and (count.scope != "self" or len(given) == 1)
         if is_direct:
@@ -126,9 +125,9 @@ class Importances:
                 self._links[count.relation] = _links(self._run, count.relation)
             reader, source, edge, share = self._links[count.relation]
             mass = marked if is_direct else marked * self._masses[count.layer]
-            flow = each[reader] * mass[source] * share
-            used = np.flatnonzero(flow)
-            step.crossing = step.crossing + _matrix(flow[used], reader[used], edge[used], step.crossing.shape)
+            used = np.flatnonzero((mass != 0)[source])
+            flow = each[reader[used]] * mass[source[used]] * share[used]
+            step.crossing = step.crossing + _matrix(flow, reader[used], edge[used], step.crossing.shape)
 
     def _seen(self, tree: int, count: Count) -> Sparse:
         seen = self._run.seen(tree, count)
@@ -153,6 +152,16 @@ def _links(run: Run, relation: Relation) -> tuple[Array, ...]:
 
 def _matrix(values: Array, rows: Array, columns: Array, shape: tuple[int, int]) -> Sparse:
     return sparse.csr_array((values, (rows, columns)), shape=shape)
+
+
+def _weighted(matrix: Sparse, by_row: Array, by_column: Array) -> Sparse:
+    """Without the zeros that this makes. Broadcasting would convert the whole matrix twice."""
+    kept = np.flatnonzero((by_column != 0)[matrix.indices])
+    starts, columns = np.searchsorted(kept, matrix.indptr), matrix.indices[kept]
+    values = matrix.data[kept] * np.repeat(by_row, np.diff(starts)) * by_column[columns]
+    weighted = sparse.csr_array((values, columns, starts), shape=matrix.shape)
+    weighted.eliminate_zeros()
+    return weighted
 
 
 def _normalised(matrix: Sparse) -> Sparse:

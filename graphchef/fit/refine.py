@@ -75,26 +75,27 @@ class _Refinement:
         self._numbers = count()
         self._depth = DEPTH if examples.graphs.edges.size else 0
         self._recipe = starts.deepened(recipe, self._depth)
-        self._given = self._aim(Objective.of(examples), self._recipe)
+        self._aim(Objective.of(examples), self._recipe)
 
     def run(self, steps: float) -> None:
         """Anneal from three starts, then on from the best, then shrink that for the smaller levels."""
-        examples, recipe, given = self._examples, self._recipe, self._given
+        examples, recipe = self._examples, self._recipe
         teacher = teach(examples, self._depth, self._seed)
-        if not has_outgrown(teacher, given.score, given.size):
-            given = self._aim(Objective.of(examples, teacher), recipe)
         is_graph_task = recipe.task == "graph"
         leaves = (GRAPH_LEAVES if is_graph_task else NODE_LEAVES)[: None if self._depth else 1]
-
-        trials = [self._trial(given.resumed(), steps)]
         guided = starts.guided(
             recipe, examples, teacher.by_node, leaves, merged=not is_graph_task, seed=self._seed
         )
+        if not has_outgrown(teacher, self._start.score, self._start.size):
+            self._aim(Objective.of(examples, teacher), recipe)
+
+        trials = [self._trial(self._start.resumed(), steps)]
         for start in (guided, starts.empty(recipe, recipe.depth)):
             trials.append(self._trial(self._draft(start, self._objective), steps))
         best = min(trials, key=self.search.cost)
         if self._objective.is_taught and has_outgrown(teacher, best.score, best.size):
-            best = self._aim(Objective.of(examples), best.recipe())
+            self._aim(Objective.of(examples), best.recipe())
+            best = self._start
 
         best = self.search.anneal(best.resumed(), FINAL * steps)
         dearest = max(self.search.best[0].loss / 4, self._objective.price)
@@ -105,14 +106,13 @@ class _Refinement:
         found, is_beyond_chance = self.search.best, self._objective.is_beyond_chance
         return [size for size, each in found.items() if is_beyond_chance(found[0].loss - each.loss, size)]
 
-    def _aim(self, objective: Objective, start: Recipe) -> Found:
+    def _aim(self, objective: Objective, start: Recipe) -> None:
         """Begin a new search, since losses under two objectives do not compare."""
         search = Search(objective.price, self._most, self._advance)
         search.note(self._draft(starts.empty(start, 0), objective))
         draft = self._draft(start, objective)
         search.note(draft)
-        self.search, self._objective = search, objective
-        return Found.of(draft)
+        self.search, self._objective, self._start = search, objective, Found.of(draft)
 
     def _draft(self, start: Recipe, objective: Objective) -> Draft:
         return Draft(start, self._examples, objective, random.Random(f"{self._seed} {next(self._numbers)}"))

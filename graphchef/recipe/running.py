@@ -70,13 +70,16 @@ class Run:
         self.states: list[Array] = []
         self._adjacencies: dict[Relation, Sparse] = {}
         self._pools: dict[int, Array] = {}
+        self._fired: Array | None = None
         self._widths = [int(leaf_states(tree).max()) + 1 for tree in trees[:-1]]
         for number, tree in enumerate(trees[:-1]):
             self.states.append(leaf_states(tree).take(route(tree, graphs.n_nodes, self.asker(number))))
 
     def fired(self) -> Array:
         """For each instance, the position of the leaf that it reaches in the decoder."""
-        return route(self.trees[-1], len(self.graphs), self.asker(len(self.trees) - 1))
+        if self._fired is None:
+            self._fired = route(self.trees[-1], len(self.graphs), self.asker(len(self.trees) - 1))
+        return self._fired
 
     def asker(self, tree: int) -> Ask:
         if tree == 0:

@@ -21,13 +21,8 @@ from graphchef.report.wording import Wording
 
 EXAMPLES, MOST_ADDED = 24, 12  # instances chosen by class, and further ones for states that those lack
 MOST_NODES, MOST_EDGES = 500, 1500  # of a graph that is shown whole
-ROOMS: tuple[int, ...] = (
-    24,
-    24,
-    16,
-    8,
-    8,
-)  # nodes shown at each step from a node, or within a graph that is too large
+# The nodes shown at each step from a node, or within a graph that is too large.
+ROOMS: tuple[int, ...] = (24, 24, 16, 8, 8)
 
 
 class Exhibit(NamedTuple):
@@ -40,7 +35,8 @@ class Gallery:
         graphs = graphs.with_classes(wording.recipe.classes)
         self.graphs = graphs[_chosen(Specimens(wording, graphs))]
         self._shown = Specimens(wording, self.graphs)
-        weights = abs(self._importances(wording.recipe, self._shown.run))
+        self._weights = self._importances(wording.recipe, self._shown.run)
+        weights = abs(self._weights)
         self.exhibits = [
             self._exhibit(each, weights[[each]].toarray()[0]) for each in range(len(self.graphs))
         ]
@@ -72,11 +68,13 @@ class Gallery:
         """Per example: its rule, and for each node its leaf in every layer and its importance."""
         run = Run(recipe.encoding, recipe.trees, self.graphs)
         leaves = [route(each.tree, self.graphs.n_nodes, run.asker(n)) for n, each in enumerate(recipe.layers)]
-        fired, weights = run.fired(), self._importances(recipe, run)
+        labels = recipe.labels_of(fired := run.fired())
+        is_delivered = recipe.trees == self._shown.wording.recipe.trees
+        weights = self._weights if is_delivered else self._importances(recipe, run)
         return [
             {
                 "rule": int(fired[position]),
-                "label": int(recipe.labels_of(fired)[position]),
+                "label": int(labels[position]),
                 "leaves": [each[sketch.nodes].tolist() for each in leaves],
                 "importance": weights[[position]].toarray()[0, sketch.nodes].round(4).tolist(),
             }

@@ -76,7 +76,8 @@ def evaluate(
         running(["evaluate", fingerprint(data), data.positive, asdict(settings)], workers, folder) as runner,
     ):
         for name, result in runner.run("Folds", data, work):
-            by_fold[name], (*_, last) = result, result.values()
+            by_fold[name] = result
+            *_, last = result.values()
             progress.say(
                 f"{name}: test accuracy {last['accuracy']:.3f}, {counted(last['decisions'], 'decision')}"
             )

@@ -89,12 +89,17 @@ def rows_under(code: Array, slot: int, leaf: Array) -> Array:
 
 @compiled
 def reroute(code: Array, counts: Array, leaf: Array, state: Array, stale: Array) -> Array:
-    """Send the stale rows down the tree again. Returns each that moved, with its old leaf and old state."""
+    """Send the stale rows down the tree again. Returns each that moved, with its old leaf and old state.
+
+    `stale` is padded to a multiple of 8, to be searched that many at a time.
+    """
     rows, n_rows = np.empty(len(leaf) + 1, np.int32), 0
-    for row in range(len(leaf)):
-        rows[n_rows] = row
-        n_rows += stale[row]
-        stale[row] = False
+    for word, marks in enumerate(stale.view(np.uint64)):
+        if marks:
+            for row in range(np.uint64(8 * word), np.uint64(8 * word + 8)):
+                rows[np.uint64(n_rows)] = row
+                n_rows += stale[row]
+    stale[:] = False
     reached = leaves_from(code, np.int64(0), counts, rows[:n_rows])
     moves, n_moves = np.empty((n_rows, 3), np.int32), 0
     for index in range(n_rows):
@@ -110,22 +115,21 @@ def recount(
     first: Array, links: Array, moves: Array, state: Array, counts: Array, stale: Array, sign: int
 ) -> int:
     """Correct `counts` for `moves`, or with a `sign` of -1 take that back. Returns the links followed."""
-    followed = 0
+    followed, cells, width = 0, counts.ravel(), np.uint64(counts.shape[1])
     for index in range(len(moves)):
-        colour, before = moves[index, 0], moves[index, 2]
-        after = state[colour]
+        # Unsigned indices spare numba its check for negative ones.
+        colour = np.uint64(moves[index, 0])
+        before, after = np.uint64(moves[index, 2]), np.uint64(state[colour])
         if before != after:
-            followed += first[colour + 1] - first[colour]
-            for link in range(first[colour], first[colour + 1]):
-                # Unsigned indices spare numba its check for negative ones.
-                row, column, times = (
-                    np.uint32(links[link, ROW]),
-                    links[link, COLUMN],
-                    sign * links[link, TIMES],
-                )
-                counts[row, np.uint32(column + before)] -= times
-                counts[row, np.uint32(column + after)] += times
-                stale[row] = sign > 0
+            start, stop = first[colour], first[colour + np.uint64(1)]
+            followed += stop - start
+            for link in range(np.uint64(start), np.uint64(stop)):
+                row, times = np.uint64(links[link, ROW]), sign * links[link, TIMES]
+                cell = row * width + np.uint64(links[link, COLUMN])
+                cells[cell + before] -= times
+                cells[cell + after] += times
+                if sign > 0:
+                    stale[row] = True
     return followed
 
 

@@ -42,7 +42,7 @@ class Table:
         for slot, node in enumerate(nodes):
             self.put(slot, node)
         self.leaf, self.state = np.zeros((2, len(counts)), np.int32)
-        self.stale = np.ones(len(counts), bool)
+        self.stale = np.arange(-(-len(counts) // 8) * 8) < len(counts)
         self.reroute()
 
     def put(self, slot: int, node: Node) -> None:

@@ -13,8 +13,8 @@ from graphchef.fit.refining import starts
 from graphchef.fit.refining.annealing import COLD, DECODER_MOVES, Found, Search, simplified
 from graphchef.fit.refining.draft import Draft
 from graphchef.fit.refining.front import offer, with_front
-from graphchef.fit.refining.objective import Objective, has_outgrown
-from graphchef.fit.refining.teacher import teach
+from graphchef.fit.refining.objective import FLAWLESS, Objective, has_outgrown
+from graphchef.fit.refining.teacher import Teacher, teach
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.text import counted
 from graphchef.settings import Settings
@@ -22,6 +22,7 @@ from graphchef.settings import Settings
 STEPS = 50_000  # at an effort of 1, on 2,000 instances
 # Shares of the steps: for each of the three starts, then for the best of them.
 FIRST_DECODER, TRIAL, FINAL, SHRINKING = 0.01, 0.07, 0.67, 0.09
+FEW_INSTANCES, UNTAUGHT = 1000, 0.15  # up to so many, this further share goes to a trial without the teacher
 FEWEST_SHRINKING = 1000  # steps, so that a low effort still gives small levels
 TINY = 4  # a flawless recipe of at most this size is delivered, however few the instances
 DEPTH = 2  # at least
@@ -93,8 +94,8 @@ class _Refinement:
         for start in (guided, starts.empty(recipe, recipe.depth)):
             trials.append(self._trial(self._draft(start, self._objective), steps))
         best = min(trials, key=self.search.cost)
-        if self._objective.is_taught and has_outgrown(teacher, best.score, best.size):
-            self._aim(Objective.of(examples), best.recipe())
+        if self._objective.is_taught and (better := self._beyond(teacher, best, steps)):
+            self._aim(Objective.of(examples), better.recipe())
             best = self._start
 
         best = self.search.anneal(best.resumed(), FINAL * steps)
@@ -105,6 +106,21 @@ class _Refinement:
     def sizes_beyond_chance(self) -> list[int]:
         found, is_beyond_chance = self.search.best, self._objective.is_beyond_chance
         return [size for size, each in found.items() if is_beyond_chance(found[0].loss - each.loss, size)]
+
+    def _beyond(self, teacher: Teacher, best: Found, steps: float) -> Found | None:
+        """A recipe that has outgrown the teacher, if there is one.
+
+        A rule that the teacher cannot see looks wrong by its targets. On few instances the dish may have
+        missed it too, so there the labels alone get a trial of their own.
+        """
+        if has_outgrown(teacher, best.score, best.size):
+            return best
+        if len(self._examples.graphs) > FEW_INSTANCES:
+            return None
+        labels = Objective.of(self._examples)
+        search = Search(labels.price, self._most, lambda _: None)
+        found = search.anneal(self._draft(best.recipe(), labels), UNTAUGHT * steps)
+        return found if found.score >= FLAWLESS else None
 
     def _aim(self, objective: Objective, start: Recipe) -> None:
         """Begin a new search, since losses under two objectives do not compare."""

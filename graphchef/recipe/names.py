@@ -213,7 +213,7 @@ class _Namer:
         return found and f"{int(found[1] or 1) + 1} steps from {found[2]}"
 
     def _counted(self, count: Count) -> tuple[str, bool]:
-        text, is_in_words = ("any", True) if count.states == self._given else self._states(count.states)
+        text, is_in_words = ("others", True) if count.states == self._given else self._states(count.states)
         edge_type = count.relation.edge_type
         return text + ("" if edge_type is None else f" by {printable(edge_type)}"), is_in_words
 

@@ -89,6 +89,27 @@ def test_a_planted_rule_is_recovered_from_noisy_labels_at_about_its_size(rule, t
     assert recipe.decisions <= true_size + 2
 
 
+def few_people(seed):
+    """Green if someone from Chur points at them at work; otherwise blue or red, by age."""
+    rng, graph = np.random.default_rng(seed), nx.DiGraph()
+    for node in range(110):
+        graph.add_node(node, age=float(rng.integers(20, 80)), city=str(rng.choice(["Bern", "Chur", "Sion"])))
+    for source, target in nx.gnm_random_graph(110, 220, seed=seed, directed=True).edges:
+        graph.add_edge(source, target, kind=str(rng.choice(["work", "family"])))
+    for node, own in graph.nodes(data=True):
+        cities = [
+            graph.nodes[each]["city"] for each, _, kind in graph.in_edges(node, "kind") if kind == "work"
+        ]
+        own["label"] = "green" if "Chur" in cities else "blue" if own["age"] > 50 else "red"
+    return graphchef.load(graph, edge_type="kind")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_teacher_does_not_hide_an_exact_rule_about_one_relation(seed):
+    graphs = few_people(seed)
+    assert accuracy(refined(graphs, effort=0.5), graphs) >= 0.98
+
+
 @pytest.mark.parametrize("rule", [three_red_neighbours, some_blue_with_two_red_neighbours])
 def test_shuffled_labels_give_an_empty_recipe_that_says_so(rule):
     graphs = planted(rule, 0)

@@ -54,14 +54,18 @@ def _of_graphs(colours: Colours, features: Array, rounds: int) -> Evidence:
 
 
 def _of_nodes(colours: Colours, features: Array, rounds: int) -> Evidence:
-    """A node's features and their mean around it. The forest also gets the degrees."""
+    """A node's features, their mean around it and their sums by relation. The forest also gets degrees."""
     graphs, encoding = colours.graphs, colours.encoding
     own = around = features[colours[0].colour_of]
     near = encoding.adjacency(graphs, encoding.relations[0]) + sparse.eye_array(len(own))
     mean = (sparse.diags_array(1 / near.sum(axis=1)) @ near).astype(np.float32)
     for _ in range(rounds):
         around = mean @ around
-    table = np.hstack([graphs.readout @ own * OWN, graphs.readout @ around * AROUND], dtype=np.float32)
+    blocks = [graphs.readout @ own * OWN, graphs.readout @ around * AROUND]
+    if rounds and blocks[0].size * len(encoding.relations) <= MOST_CELLS:
+        sums = (graphs.readout @ encoding.adjacency(graphs, each) @ own for each in encoding.relations[1:])
+        blocks += [np.sign(each) * np.log1p(np.abs(each)) for each in sums]
+    table = np.hstack(blocks, dtype=np.float32)
     degrees = [colours[n].pool @ each for n, each in enumerate(_degrees(colours, rounds), start=1)]
     return Evidence(table, np.hstack([table, *degrees], dtype=np.float32), None)
 

@@ -3,7 +3,7 @@
     python benchmarks/explainers.py [--jobs 2] [auc] [inductive] [coge] [bbbp] [sentiment]
 
 It needs the published instances under GRAPHCHEF_DATA. Finished jobs are kept in benchmarks/results/, so an
-interrupted run resumes; delete them after changing an explainer.
+interrupted run resumes.
 """
 
 from __future__ import annotations

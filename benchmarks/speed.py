@@ -33,6 +33,8 @@ from graphchef.recipe.tests import Count, CountAtLeast, CountExceeds, FeatureIn
 from graphchef.recipe.tree import ClassLeaf, Decision, StateLeaf, Tree
 from graphchef.settings import Settings
 from graphchef.workflow.pipeline import Pipeline
+from graphchef.workflow.run_folder import RunFolder
+from graphchef.workflow.runs import source_of, start_run
 from graphchef_baselines.gin import GIN
 
 EPOCHS, REPEATS = 10, 7  # timed for an epoch; of a prediction, of which the median counts
@@ -93,15 +95,13 @@ def cook(
     graphs: graphchef.Graphs, split: graphchef.Split, settings: Settings
 ) -> tuple[float, float, Recipe, Recipe]:
     """The seconds up to the pruned recipe and up to the reports, and the two recipes."""
-    pipeline = Pipeline(graphs, split, settings)
-    first, pruned = timed(lambda: pipeline.prune(pipeline.distill(pipeline.train())))
-    second, refined = timed(lambda: pipeline.refine(pruned))
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("recipe.pdf", "recipe.html"):
-            second += timed(
-                lambda name=name: graphchef.render(refined, Path(folder, name), data=graphs, split=split)
-            )[0]
-    return first, first + second, pruned, refined
+        run, source = RunFolder(Path(folder)), source_of(graphs.name, {}, graphs)
+        whole, _ = timed(
+            lambda: start_run(run, source, Pipeline(graphs, split, settings), force=False, cook=True)
+        )
+        paper = sum(report.seconds for stage, report in run.reports().items() if stage != "refined")
+        return paper, whole, Recipe.load(run.file_of("pruned")), Recipe.load(run.path)
 
 
 def measure(name: str) -> dict[str, Any]:

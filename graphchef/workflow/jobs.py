@@ -11,16 +11,18 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import graphchef
 from graphchef import progress
 from graphchef.data.store import cache_folder
 from graphchef.errors import GraphChefError, GraphChefWarning, warn
 from graphchef.files import write_atomically
 from graphchef.recipe.text import counted
 
+PACKAGES = ("graphchef", "graphchef_baselines")  # whose code makes the results
 RESTARTS = 2  # of the pool of processes, after one of them is killed
 CONNECTING = 10  # seconds
 # Seeds, thread counts and warning filters belong to the process, so a worker's threads take turns.
@@ -93,7 +95,7 @@ class Runner:
 @contextmanager
 def running(key: Any, workers: Workers, folder: str | os.PathLike[str] | None) -> Iterator[Runner]:
     """Without a `folder`, finished jobs wait in the cache, until all the work for this `key` has ended."""
-    key = [graphchef.__version__, key]
+    key = [_code(), key]
     if folder is not None and Path(folder).exists() and not Path(folder).is_dir():
         raise GraphChefError(f"{folder} is a file, but the results need a folder. Choose another with -o.")
     place = cache_folder() / ".jobs" / digest(key) if folder is None else Path(folder, "jobs")
@@ -104,6 +106,16 @@ def running(key: Any, workers: Workers, folder: str | os.PathLike[str] | None) -
 
 def digest(key: Any) -> str:
     return hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:24]
+
+
+@cache
+def _code() -> str:
+    """A digest of the source. Two installs from git can differ and still have one version number."""
+    found = hashlib.sha256()
+    for spec in filter(None, map(find_spec, PACKAGES)):
+        for file in sorted(Path(spec.origin or "").parent.rglob("*.py")):
+            found.update(file.read_bytes())
+    return found.hexdigest()
 
 
 def _has_failed(result: Any) -> bool:

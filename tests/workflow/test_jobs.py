@@ -51,6 +51,17 @@ def results(log, workers, folder=None, double=None, key="test"):
         return dict(runner.run("Doubling", log, work))
 
 
+def test_jobs_that_other_code_made_are_not_used(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(jobs, "PACKAGES", ("changing",))
+    monkeypatch.setattr(jobs, "_code", jobs._code.__wrapped__)
+    (tmp_path / "changing").mkdir()
+    for source, started in (("a = 1", 6), ("a = 1", 6), ("a = 2", 12)):
+        (tmp_path / "changing" / "__init__.py").write_text(source)
+        results(tmp_path / "log", Workers(), tmp_path)
+        assert len((tmp_path / "log").read_text().split()) == started
+
+
 def test_a_folder_keeps_jobs_until_their_key_changes_or_their_file_is_damaged(tmp_path):
     log, expected = tmp_path / "log", {str(number): 2 * number for number in range(6)}
     assert results(log, Workers(), tmp_path) == results(log, Workers(), tmp_path) == expected

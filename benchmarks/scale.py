@@ -98,13 +98,13 @@ def measured(into: dict[str, list[float]], stage: str) -> Iterator[None]:
     progress.say(f"{stage}: {into[stage][0]:.0f} s, {into[stage][1]:.2f} GB")
 
 
-def measure(case: str) -> dict[str, list[float]]:
+def cook(read: Callable[[], graphchef.Graphs], settings: Settings) -> dict[str, list[float]]:
     found: dict[str, list[float]] = {}
     with threadpool_limits(1), progress.shown(), tempfile.TemporaryDirectory() as folder:
         with measured(found, "read"):
-            graphs = CASES[case]()
+            graphs = read()
         with measured(found, "train"):
-            pipeline = Pipeline(graphs, split := graphchef.Split.random(graphs), Settings())
+            pipeline = Pipeline(graphs, split := graphchef.Split.random(graphs), settings)
             dish = pipeline.train()
         with measured(found, "distil"):
             recipe = pipeline.distill(dish)
@@ -118,6 +118,13 @@ def measure(case: str) -> dict[str, list[float]]:
     return found | {"recipe": [graphchef.score(recipe, graphs[split.test]).accuracy, recipe.decisions]}
 
 
+def measure(case: str) -> dict[str, list[float]]:
+    """After a small cook, so that importing and compiling do not flatter the growth with size."""
+    cook(lambda: graphchef.load("MUTAG"), Settings(effort=0.05))
+    idle = psutil.Process().memory_info().rss / 1e9
+    return cook(CASES[case], Settings()) | {"idle": [idle]}
+
+
 def apart(case: str) -> dict[str, list[float]]:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(measure, case).result()
@@ -129,11 +136,11 @@ def main() -> None:
         found = kept(RESULTS / "scale" / f"{case}.json", lambda case=case: apart(case))
         stages = np.array([found[stage] for stage in STAGES])
         cells = (
-            f"{seconds:.0f} / {memory:.1f}"
+            f"{seconds:.0f} / {memory:.2f}"
             for seconds, memory in (*stages, (stages[:, 0].sum(), stages[:, 1].max()))
         )
-        rows.append([case, *cells, "{:.3f} / {}".format(*found["recipe"])])
-    print_table(["seconds / GB", *STAGES, "in all", "accuracy / decisions"], rows)
+        rows.append([case, f"{found['idle'][0]:.2f}", *cells, "{:.3f} / {}".format(*found["recipe"])])
+    print_table(["seconds / GB", "libraries", *STAGES, "in all", "accuracy / decisions"], rows)
 
 
 if __name__ == "__main__":

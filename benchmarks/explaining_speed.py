@@ -1,4 +1,4 @@
-"""The time and memory of explaining, as in docs/results.md.
+"""The time and memory of explaining, as in docs/speed.md.
 
     python benchmarks/explaining_speed.py
 

@@ -27,7 +27,10 @@ def figures(ignore: list[str], edge_type: str, arguments: argparse.Namespace) ->
     inner = graphs[np.union1d(outer.train, outer.validation)]
     shape = {"folds": arguments.folds, "layers": arguments.layers, "states": arguments.states}
     start = time.process_time()
-    results = [graphchef.evaluate(inner, seed=seed, **shape)["recipe"] for seed in range(arguments.seeds)]
+    results = [
+        graphchef.evaluate(inner, seed=seed, refine=False, **shape)["recipe"]
+        for seed in range(arguments.seeds)
+    ]
     seconds = time.process_time() - start
     accuracy, balanced, auc, decisions = (
         [value for result in results for value in result[f"{key}_per_fold"]]

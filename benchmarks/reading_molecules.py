@@ -1,4 +1,4 @@
-"""The processor time to read tables of molecules of growing length, as the table in docs/molecules.md.
+"""The processor time to read tables of molecules of growing length, as the table in docs/speed.md.
 
     python benchmarks/reading_molecules.py [MOLECULES ...]
 

@@ -1,4 +1,4 @@
-"""The time to read a node table and an edge table of growing size, as the table in docs/tables.md.
+"""The time to read a node table and an edge table of growing size, as the table in docs/speed.md.
 
     python benchmarks/reading_tables.py [EDGES ...]
 

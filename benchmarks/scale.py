@@ -1,4 +1,4 @@
-"""Each stage's time and peak memory on large data, as the table in docs/results.md.
+"""Each stage's time and peak memory on large data, as the table in docs/speed.md.
 
     python benchmarks/scale.py [CASE ...]
 

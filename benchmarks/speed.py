@@ -1,4 +1,4 @@
-"""Our pipeline beside the stock one of stock.py, on the first of ten folds, as the table in docs/results.md.
+"""Our pipeline beside the stock one of stock.py, on the first of ten folds, as the table in docs/speed.md.
 
     python benchmarks/speed.py [--threads 1] [DATASET ...]
 

@@ -170,8 +170,7 @@ def _on_cluster(address: str, shared: Any, jobs: Mapping[str, Job]) -> Iterator[
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
         raise GraphChefError(
-            "A cluster needs Dask. In your clone of graphchef, run: pip install -c constraints.txt -e "
-            '".[cluster]"'
+            "A cluster needs Dask. Install graphchef's extra `cluster`, or run: pip install distributed"
         ) from error
     try:
         client = Client(address, timeout=CONNECTING, set_as_default=False)  # type: ignore[no-untyped-call]

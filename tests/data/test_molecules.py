@@ -305,7 +305,7 @@ def test_without_rdkit_the_message_says_how_to_get_it(tmp_path):
         [sys.executable, "-c", script, tmp_path / "set.csv"], capture_output=True, text=True
     )
     assert "GraphChefError: Reading molecules needs RDKit" in result.stderr
-    assert '".[chem]"' in result.stderr
+    assert "pip install rdkit" in result.stderr
 
 
 def test_bbbp_under_any_name_follows_the_published_protocol(real_data, tmp_path):

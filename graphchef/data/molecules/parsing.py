@@ -31,8 +31,7 @@ def chem() -> Any:
         from rdkit import Chem
     except ImportError as error:
         raise GraphChefError(
-            "Reading molecules needs RDKit, which is not installed. "
-            'In your clone of graphchef, run: pip install -c constraints.txt -e ".[chem]"'
+            "Reading molecules needs RDKit. Install graphchef's extra `chem`, or run: pip install rdkit"
         ) from error
     return Chem
 

@@ -15,6 +15,7 @@ from graphchef.attribution.importances import Importances
 from graphchef.attribution.trace import Trace, trace
 from graphchef.data.graphs import Graphs, name_of
 from graphchef.errors import GraphChefError, listing, require_type
+from graphchef.recipe.classes import class_in_words, stands_alone
 from graphchef.recipe.glossary import record_of
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.running import Run
@@ -87,8 +88,9 @@ class Explanation:
 
     def verdict(self) -> str:
         kind = "Molecule" if self.trace.noun == "atom" else self.workings.recipe.task.capitalize()
-        is_code = not self.prediction[:1].isalpha()
-        return f"{kind} {term(str(self.id))} is {'of class ' * is_code}{term(self.prediction)}"
+        words = class_in_words(self.workings.recipe, self.prediction)
+        verb = "is" if stands_alone(self.prediction) else "is of" if words.startswith("class ") else "has"
+        return f"{kind} {term(str(self.id))} {verb} {words}"
 
     def record(self) -> str:
         recipe = self.workings.recipe
@@ -111,7 +113,7 @@ class Explanation:
             *(f"  {line}" for line in self.trace.rule_lines()),
             *self.trace.reason_lines(),
             "",
-            f"Importance for {term(self.for_class)} (+) or against it (-):",
+            f"Importance for {class_in_words(self.workings.recipe, self.for_class)} (+) or against it (-):",
         ]
         lines += [f"  {kind}: {ranked}" for kind, scores in rankings.items() if (ranked := _ranking(scores))]
         return "\n".join(lines)

@@ -11,7 +11,8 @@ import numpy as np
 from graphchef.attribution.explanation import Explanation
 from graphchef.errors import GraphChefError
 from graphchef.files import write_atomically
-from graphchef.recipe.text import printable, term
+from graphchef.recipe.classes import class_in_words
+from graphchef.recipe.text import printable
 from graphchef.report.heat import colour_of
 from graphchef.report.molecules import draw_molecule
 from graphchef.report.neighbourhoods import draw_neighbourhood
@@ -35,6 +36,7 @@ def picture_of(found: Explanation, kind: Literal["png", "svg", "pdf"]) -> bytes:
         drawing, notes = draw_neighbourhood(
             graphs, scores, found.workings.edge_scores, found.workings.recipe.encoding
         )
+    name = class_in_words(found.workings.recipe, found.for_class)
     data = {
         "title": found.verdict(),
         "record": found.record(),
@@ -43,8 +45,8 @@ def picture_of(found: Explanation, kind: Literal["png", "svg", "pdf"]) -> bytes:
         "width": drawing.width * min(1.3, ROOM[0] / drawing.width, ROOM[1] / drawing.height),
         "scale": [colour_of(value) for value in np.linspace(-1, 1, 9)],
         "ends": [
-            f"against {term(found.for_class)} ({-top:+.2g})",
-            f"for {term(found.for_class)} ({top:+.2g})",
+            f"against {name} ({-top:+.2g})",
+            f"for {name} ({top:+.2g})",
         ],
         "notes": notes,
         "page": WIDTH,

@@ -8,13 +8,13 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, TypedDict
 
+from graphchef.recipe.classes import class_in_words
 from graphchef.recipe.glossary import Entry, rule_entries
 from graphchef.recipe.names import code_of
 from graphchef.recipe.outline import Point, sections
 from graphchef.recipe.questions import Questions
 from graphchef.recipe.recipe import Recipe
 from graphchef.recipe.tests import Count
-from graphchef.recipe.text import printable, term
 from graphchef.report.palette import GREY, Palette, class_colour, palettes
 
 AROUND, WITHIN = "\0", "\1"
@@ -61,15 +61,7 @@ class Wording(Questions):
         return self.palette.get((layer, state), GREY)
 
     def class_name(self, label: int) -> str:
-        """With the target's name, where the class is only a number."""
-        name, target = self.recipe.classes[label], dict(self.encoding.reading).get("target")
-        if any(map(str.isalpha, name)):
-            return term(name)
-        return (
-            f"{printable(target)} {'= ' * (name[:1] not in '<>≤≥')}{term(name)}"
-            if target
-            else f"class {term(name)}"
-        )
+        return class_in_words(self.recipe, self.recipe.classes[label])
 
     def _named(self, point: Point) -> Point:
         """With its classes called as in the rest of a document."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -14,10 +13,11 @@ from graphchef import progress
 from graphchef.arrays import Array
 from graphchef.colours import Colours
 from graphchef.dish.autograd import Autograd
+from graphchef.dish.batching import count_parts, graph_batches, loss_shares, node_parts
 from graphchef.dish.dish import Dish, one_thread
 from graphchef.dish.fused import Fused
 from graphchef.dish.network import Nearest, Network, Shape
-from graphchef.dish.parts import InParts, Part
+from graphchef.dish.parts import InParts
 from graphchef.errors import GraphChefError
 from graphchef.examples import Examples
 from graphchef.scaling import Scaling
@@ -27,9 +27,6 @@ CHECK_EVERY = 5  # full-batch steps between looks at the validation loss
 LEAST_GAIN = 1e-3  # in validation loss, to count as better
 SOLVED = 0.01  # a validation loss that leaves nothing to learn
 FEW_KINDS = 24
-# Past this many colours a step is slow enough that several smaller ones an epoch arrive sooner.
-MANY_COLOURS, FEWEST_GRAPHS, MOST_BATCHES = 30_000, 128, 16
-MANY_NODE_COLOURS = 10_000  # in the last round: past this, the graph of a node task is trained in parts
 B = TypeVar("B")
 
 
@@ -55,7 +52,7 @@ def train_dish(examples: Examples, layers: int, states: int, settings: Settings,
         scaling = Scaling.fit(examples.colours)
         network = _new_network(examples, scaling, layers, states, settings).to(device)
         rng, rate, noise = np.random.default_rng(seed), settings.learning_rate, settings.noise
-        on_cpu = InParts if _count_parts(examples, layers, settings) > 1 else Fused
+        on_cpu = InParts if count_parts(examples, layers, settings) > 1 else Fused
         trainer = Autograd(network, rate, noise) if gpus else on_cpu(network, rate, noise, rng)
         epochs, loss = _descend(network, trainer, examples, scaling, settings, rng)
     return Dish(network.cpu().eval(), scaling, examples.encoding, examples.graphs.classes, epochs, loss)
@@ -103,16 +100,16 @@ def _descend(
     """Leaves the best weights in `network`. Returns the epochs run and the best validation loss."""
 
     def batch_of(colours: Colours, train: Array | slice) -> Any:
-        return trainer.batch(colours, scaling, _shares(examples, colours.graphs.labels, train))
+        return trainer.batch(colours, scaling, loss_shares(examples, colours.graphs.labels, train))
 
     whole, depth = batch_of(examples.colours, examples.train), network.shape.depth
     if isinstance(trainer, InParts):
-        batches: list[Any] = _parts(trainer, examples, scaling, _count_parts(examples, depth, settings), rng)
+        n_parts = count_parts(examples, depth, settings)
+        batches: list[Any] = node_parts(trainer, examples, scaling, n_parts, rng)
     else:
-        batches = [batch_of(each, slice(None)) for each in _batches(examples, depth, settings, rng)] or [
-            whole
-        ]
-    stopping = _shares(examples, examples.graphs.labels, examples.stopping)
+        drawn = graph_batches(examples, depth, settings, rng)
+        batches = [batch_of(each, slice(None)) for each in drawn] or [whole]
+    stopping = loss_shares(examples, examples.graphs.labels, examples.stopping)
     check_every = CHECK_EVERY if len(batches) == 1 else 1
     # Batches that the settings did not ask for make each epoch worth several.
     patience = settings.patience / (1 if settings.batch_size else max(len(batches) / 2, 1))
@@ -131,49 +128,3 @@ def _descend(
                 break
     network.load_state_dict(best_weights)
     return epoch, best_loss
-
-
-def _batches(
-    examples: Examples, depth: int, settings: Settings, rng: np.random.Generator
-) -> Iterator[Colours]:
-    """Training batches, drawn once and used every epoch; none if all the colours serve as one."""
-    n_batches = _count_batches(examples, depth, settings)
-    if n_batches > 1 or not settings.compress:
-        for chosen in np.array_split(rng.permutation(examples.train), n_batches):
-            yield Colours(examples.graphs[chosen], examples.encoding, compress=settings.compress)
-
-
-def _count_batches(examples: Examples, depth: int, settings: Settings) -> int:
-    if examples.graphs.task == "node":  # its instances share their neighbourhoods
-        return 1
-    if settings.batch_size:
-        return -(-len(examples.train) // settings.batch_size)
-    if sum(len(examples.colours[number]) for number in range(depth + 1)) <= MANY_COLOURS:
-        return 1
-    return min(max(len(examples.train) // FEWEST_GRAPHS, 1), MOST_BATCHES)
-
-
-def _count_parts(examples: Examples, depth: int, settings: Settings) -> int:
-    if examples.graphs.task == "graph" or settings.batch_size:
-        return 1
-    if len(examples.colours[depth]) <= MANY_NODE_COLOURS:
-        return 1
-    return min(len(examples.train) // FEWEST_GRAPHS, MOST_BATCHES)
-
-
-def _parts(
-    trainer: InParts, examples: Examples, scaling: Scaling, n_parts: int, rng: np.random.Generator
-) -> list[Part]:
-    """At random, but each with its share of the training instances."""
-    graphs = examples.graphs
-    trains = graphs.readout[examples.train].sum(axis=0) > 0
-    order = np.lexsort([rng.random(graphs.n_nodes), trains])
-    nodes = Colours(graphs, examples.encoding, examples.colours.training, compress=False)
-    weights = _shares(examples, graphs.labels, examples.train)
-    return trainer.parts(nodes, scaling, weights, [order[first::n_parts] for first in range(n_parts)])
-
-
-def _shares(examples: Examples, labels: Array, chosen: Array | slice) -> Array:
-    shares = np.zeros(len(labels))
-    shares[chosen] = examples.class_weights[labels[chosen]]
-    return np.asarray(shares / shares.sum())

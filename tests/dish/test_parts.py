@@ -8,7 +8,7 @@ from torch import nn
 import graphchef
 from graphchef.colours import Colours
 from graphchef.data.encoding import Encoding
-from graphchef.dish import training
+from graphchef.dish import batching
 from graphchef.dish.autograd import Autograd
 from graphchef.dish.network import Network, Shape
 from graphchef.dish.parts import InParts
@@ -62,7 +62,7 @@ def test_a_part_counts_its_neighbours_in_other_parts(seed, monkeypatch):
 
 
 def test_it_learns_a_rule_that_reaches_across_parts(monkeypatch):
-    monkeypatch.setattr(training, "MANY_NODE_COLOURS", 0)
+    monkeypatch.setattr(batching, "MANY_NODE_COLOURS", 0)
     sizes = {"nodes": 4000, "infected": 200, "probability": 0.001, "reach": 2}
     graphs, new = (graphchef.load("infection", seed=seed, sizes=sizes) for seed in (0, 1))
     dish = graphchef.train(graphs, layers=2, states=8, epochs=20)  # too few for steps on the whole graph

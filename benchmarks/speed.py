@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import copy
 import tempfile
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,7 @@ from graphchef.workflow.run_folder import RunFolder
 from graphchef.workflow.runs import source_of, start_run
 from graphchef_baselines.gin import GIN
 
-EPOCHS, REPEATS = 10, 7  # timed for an epoch; of a prediction, of which the median counts
+EPOCHS, REPEATS = 10, 7  # timed for an epoch; of what takes about a second, of which the median counts
 TITLES = {
     "paper": "Train, distil and prune",
     "cook": "The whole of `cook`",
@@ -91,6 +92,10 @@ def as_recipe(trees: list[DecisionTreeClassifier], examples: Examples, like: gra
     )
 
 
+def median_seconds(work: Callable[[], object]) -> float:
+    return float(np.median([timed(work)[0] for _ in range(REPEATS)]))
+
+
 def cook(
     graphs: graphchef.Graphs, split: graphchef.Split, settings: Settings
 ) -> tuple[float, float, Recipe, Recipe]:
@@ -130,17 +135,16 @@ def measure(name: str) -> dict[str, Any]:
     same = as_recipe(unpruned, examples, graphs)
     assert np.array_equal(same.labels_of(same.fire(graphs[split.test])), tested.run(unpruned)[-1])
     colouring, _ = timed(lambda: examples.colours[same.depth])
-    ours_pruning, small = timed(lambda: prune_losslessly(same, examples))
+    small = prune_losslessly(same, examples)
+    ours_pruning = median_seconds(lambda: prune_losslessly(same, examples))
     long = replace(Settings(), epochs=EPOCHS, patience=10**6)
     ours_epoch = timed(lambda: train_dish(examples, 3, stock.STATES, long))[0] / EPOCHS
     stock_epoch = timed(lambda: stock.train(stock.Dish(*sizes, 3), training, validation, EPOCHS))[0] / EPOCHS
 
     gin, batch = GIN(*sizes, "graph").eval(), Batch.from_data_list(items)
     with torch.inference_mode():
-        forward = np.median(
-            [timed(lambda: gin(batch.x, batch.edge_index, batch.batch))[0] for _ in range(REPEATS)]
-        )
-    predicting = np.median([timed(lambda: refined.predict(replace(graphs)))[0] for _ in range(REPEATS)])
+        forward = median_seconds(lambda: gin(batch.x, batch.edge_index, batch.batch))
+    predicting = median_seconds(lambda: refined.predict(replace(graphs)))
     ours = (
         f"{graphchef.score(each, graphs[split.test]).accuracy:.3f} / {each.decisions}"
         for each in (pruned, refined)

@@ -72,12 +72,12 @@ class Colours:
 
     def view(self, layer: int, states: Array, n_states: int) -> Array:
         """Colours x (blocks x states): what `layer` sees, given the states in the layer before."""
-        counts = self[layer].sees @ _one_hot(states, n_states)
-        return np.asarray(counts).reshape(len(self[layer]), self.blocks * n_states)
+        counts = _by_state(self[layer].sees, states, n_states)
+        return counts.reshape(len(self[layer]), self.blocks * n_states)
 
     def pooled(self, layer: int, states: Array, n_states: int) -> Array:
         """What the decoder sees of `layer`: instances x states."""
-        return np.asarray(self[layer].pool @ _one_hot(states, n_states))
+        return _by_state(self[layer].pool, states, n_states)
 
     @cached_property
     def _adjacencies(self) -> list[Sparse]:
@@ -122,8 +122,10 @@ def _distinct_features(values: list[Array], n_nodes: int) -> tuple[Array, Array]
     return distinct_rows(np.column_stack(values) + 0.0 if values else np.zeros((n_nodes, 0)))
 
 
-def _one_hot(states: Array, n_states: int) -> Array:
-    return np.eye(n_states, dtype=np.int32)[states]
+def _by_state(colours: Sparse, states: Array, n_states: int) -> Array:
+    """Counts of colours as counts of their states."""
+    parts = (colours.data, states[colours.indices], colours.indptr)
+    return np.asarray(sparse.csr_array(parts, shape=(colours.shape[0], n_states)).toarray())
 
 
 def _indicator(colour_of: Array, n_colours: int) -> Sparse:

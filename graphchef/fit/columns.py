@@ -65,13 +65,11 @@ class CountColumns(Columns):
         return 1 if self.counts[column].scope == "self" else math.inf
 
     def _columns(self, count: Count) -> tuple[int, ...]:
-        return tuple(
-            self._position[replace(count, states=frozenset({each}))] for each in sorted(count.states)
-        )
+        return tuple(self._position[count.of(frozenset({each}))] for each in sorted(count.states))
 
     def _count(self, columns: tuple[int, ...]) -> Count:
         states = frozenset(state for column in columns for state in self.counts[column].states)
-        return replace(self.counts[columns[0] if columns else 0], states=states)
+        return self.counts[columns[0] if columns else 0].of(states)
 
 
 class FeatureColumn(NamedTuple):

@@ -15,6 +15,9 @@ from graphchef.compiled import compiled
 
 YES, NO, STATE, LEAST, N_TERMS, TERMS = range(6)
 ROW, COLUMN, TIMES = range(3)  # of a link: where a colour is counted when in state 0, and how often
+AT_ONCE = (
+    8  # links listed per colour whether or not it has so many, since a loop of varying length mispredicts
+)
 
 
 @compiled
@@ -23,50 +26,67 @@ def leaves_from(code: Array, top: int | np.int64, counts: Array, rows: Array) ->
 
     Rows go down together, a decision at a time and without branching, since their answers are unpredictable.
     """
-    order, reached = np.arange(len(rows), dtype=np.uint32), np.empty(len(rows), np.int32)
-    rows, totals, others = (
-        rows.astype(np.uint32),
-        np.empty(len(rows), np.int32),
-        np.empty((2, len(rows)), np.uint32),
-    )
-    waiting: list[tuple[Any, Any, Any]] = [(np.int64(top), 0, len(rows))]
+    n_rows, width, cells = len(rows), np.uint64(counts.shape[1]), counts.ravel()
+    reached, totals = np.empty(len(counts), np.int32), np.empty(n_rows, np.int32)
+    order = np.empty(2 * n_rows, np.uint32)  # rows change halves at a decision: yes in front, no behind
+    for index in range(n_rows):
+        order[index] = rows[index]
+    waiting: list[tuple[Any, Any, Any]] = [(np.int64(top), 0, n_rows)]
     while waiting:
-        slot, start, stop = waiting.pop()
-        here, places = rows[start:stop], order[start:stop]
+        slot, start, size = waiting.pop()
+        here = order[start : start + size]
         if code[slot, YES] < 0:
-            for place in places:
-                reached[place] = slot
+            for index in range(size):
+                reached[here[index]] = slot
             continue
-        totals[: len(here)] = 0
-        for term in code[slot, TERMS : TERMS + code[slot, N_TERMS]]:
-            column, sign = np.uint32(max(term, ~term)), 1 if term >= 0 else -1
-            for index in range(len(here)):
-                totals[index] += sign * counts[here[index], column]
-        least, n_yes, n_no = code[slot, LEAST], np.uint32(0), np.uint32(0)
-        for index in range(len(here)):
-            row, place, is_yes = here[index], places[index], totals[index] >= least
-            here[n_yes], places[n_yes], others[0, n_no], others[1, n_no] = row, place, row, place
-            n_yes, n_no = np.uint32(n_yes + is_yes), np.uint32(n_no + (not is_yes))
-        for index in range(n_no):
-            here[n_yes + index], places[n_yes + index] = others[0, index], others[1, index]
-        if n_yes:
-            waiting.append((np.int64(code[slot, YES]), start, start + np.int64(n_yes)))
-        if n_no:
-            waiting.append((np.int64(code[slot, NO]), start + np.int64(n_yes), stop))
-    return reached
+        start = start + n_rows if start < n_rows else start - n_rows
+        there, terms = order[start : start + size], code[slot, TERMS : TERMS + code[slot, N_TERMS]]
+        least, n_yes, last = code[slot, LEAST], np.uint64(0), np.uint64(size - 1)
+        if 1 <= len(terms) <= 2 and terms[0] >= 0:  # most tests, in one pass
+            one, two = np.uint64(terms[0]), np.uint64(max(terms[-1], ~terms[-1]))
+            sign = 0 if len(terms) == 1 else 1 if terms[1] >= 0 else -1
+            for index in range(np.uint64(size)):
+                row = here[index]
+                there[n_yes] = there[last + n_yes - index] = row
+                n_yes += np.uint64(cells[row * width + one] + sign * cells[row * width + two] >= least)
+        else:
+            totals[:size] = 0
+            for term in terms:
+                one, sign = np.uint64(max(term, ~term)), 1 if term >= 0 else -1
+                for index in range(np.uint64(size)):
+                    totals[index] += sign * cells[here[index] * width + one]
+            for index in range(np.uint64(size)):
+                there[n_yes] = there[last + n_yes - index] = here[index]
+                n_yes += np.uint64(totals[index] >= least)
+        middle = np.int64(n_yes)
+        if middle:
+            waiting.append((np.int64(code[slot, YES]), start, middle))
+        if middle < size:
+            waiting.append((np.int64(code[slot, NO]), start + middle, size - middle))
+    for index in range(n_rows):
+        totals[index] = reached[np.uint32(rows[index])]
+    return totals
 
 
 @compiled
-def _slots_under(code: Array, slot: int) -> Array:
-    is_under, waiting, n_waiting = np.zeros(len(code), np.bool_), np.empty(len(code), np.int64), 1
-    waiting[0] = slot
-    while n_waiting:
-        n_waiting -= 1
-        node = waiting[n_waiting]
-        is_under[node] = True
-        if code[node, YES] >= 0:
-            waiting[n_waiting], waiting[n_waiting + 1] = code[node, YES], code[node, NO]
-            n_waiting += 2
+def slots_from(code: Array, top: int | np.int64) -> Array:
+    """Those in use from `top` down, each before its branches."""
+    slots, n_done, n_found = np.empty(len(code), np.int64), 0, 1
+    slots[0] = top
+    while n_done < n_found:
+        slot = slots[n_done]
+        if code[slot, YES] >= 0:
+            slots[n_found], slots[n_found + 1] = code[slot, YES], code[slot, NO]
+            n_found += 2
+        n_done += 1
+    return slots[:n_found]
+
+
+@compiled
+def _slots_under(code: Array, top: int) -> Array:
+    is_under = np.zeros(len(code), np.bool_)
+    for slot in slots_from(code, top):
+        is_under[slot] = True
     return is_under
 
 
@@ -111,32 +131,56 @@ def reroute(code: Array, counts: Array, leaf: Array, state: Array, stale: Array)
 
 
 @compiled
-def recount(
-    first: Array, links: Array, moves: Array, state: Array, counts: Array, stale: Array, sign: int
-) -> int:
-    """Correct `counts` for `moves`, or with a `sign` of -1 take that back. Returns the links followed."""
-    followed, cells, width = 0, counts.ravel(), np.uint64(counts.shape[1])
+def changes_of(first: Array, moves: Array, state: Array) -> Array:
+    """For each link of a colour that `moves` gave another state: `link << 32 | before << 16 | after`."""
+    changed, n_changed, n_links = np.empty(len(moves), np.uint32), 0, 0
     for index in range(len(moves)):
         # Unsigned indices spare numba its check for negative ones.
         colour = np.uint64(moves[index, 0])
-        before, after = np.uint64(moves[index, 2]), np.uint64(state[colour])
-        if before != after:
-            start, stop = first[colour], first[colour + np.uint64(1)]
-            followed += stop - start
-            for link in range(np.uint64(start), np.uint64(stop)):
-                row, times = np.uint64(links[link, ROW]), sign * links[link, TIMES]
-                cell = row * width + np.uint64(links[link, COLUMN])
-                cells[cell + before] -= times
-                cells[cell + after] += times
-                if sign > 0:
-                    stale[row] = True
-    return followed
+        is_changed = moves[index, 2] != state[colour]
+        changed[np.uint64(n_changed)] = index
+        n_changed += is_changed
+        n_links += is_changed * (first[colour + np.uint64(1)] - first[colour])
+    changes, filled = np.empty(n_links + AT_ONCE, np.int64), 0
+    for index in changed[:n_changed]:
+        colour = np.uint64(moves[index, 0])
+        start, size = first[colour], first[colour + np.uint64(1)] - first[colour]
+        change = start << 32 | moves[index, 2] << 16 | state[colour]
+        for step in range(AT_ONCE):
+            changes[np.uint64(filled + step)] = change + (step << 32)
+        for step in range(AT_ONCE, size):
+            changes[np.uint64(filled + step)] = change + (step << 32)
+        filled += size
+    return changes[:n_links]
+
+
+@compiled
+def recount(links: Array, changes: Array, counts: Array, stale: Array, sign: int) -> None:
+    """Correct `counts` for `changes`, or with a `sign` of -1 take that back."""
+    cells, width = counts.ravel(), np.uint64(counts.shape[1])
+    for change in changes:
+        link = np.uint64(change >> 32)
+        before, after = np.uint64(change >> 16 & 0xFFFF), np.uint64(change & 0xFFFF)
+        row, times = np.uint64(links[link, ROW]), sign * links[link, TIMES]
+        cell = row * width + np.uint64(links[link, COLUMN])
+        cells[cell + before] -= times
+        cells[cell + after] += times
+        if sign > 0:
+            stale[row] = True
 
 
 @compiled
 def move_back(moves: Array, leaf: Array, state: Array) -> None:
     for index in range(len(moves)):
         leaf[moves[index, 0]], state[moves[index, 0]] = moves[index, 1], moves[index, 2]
+
+
+@compiled
+def covers(leaf: Array, cover: Array, n_slots: int) -> Array:
+    sums = np.zeros(n_slots, np.int64)
+    for row in range(len(leaf)):
+        sums[np.uint32(leaf[row])] += cover[row]
+    return sums
 
 
 @compiled

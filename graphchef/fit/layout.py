@@ -80,5 +80,7 @@ def _table(tree: Tree, columns: Columns, counts: Array, cover: Array) -> Table:
 def _reader(matrix: Sparse, blocks: int, block_width: int, first_column: int, table: Table) -> Reader:
     by_colour = matrix.tocsc()
     row, block = np.divmod(by_colour.indices, blocks)
-    links = np.column_stack([row, first_column + block * block_width, by_colour.data]).astype(np.int32)
+    links = np.column_stack([row, first_column + block * block_width, by_colour.data]).astype(
+        np.int32, copy=False
+    )
     return Reader(by_colour.indptr.astype(np.int64), links, table)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
-
-import numpy as np
 
 from graphchef import progress
 from graphchef.examples import Examples
@@ -13,6 +12,7 @@ from graphchef.fit.evaluator import Evaluator, Scores
 from graphchef.fit.table import Node
 from graphchef.fit.tidy import tidy
 from graphchef.recipe.recipe import Level, Recipe
+from graphchef.recipe.tree import Decision, StateLeaf, Tree, walk
 
 LEVELS = 10
 
@@ -33,81 +33,127 @@ def is_lossless(before: Scores, after: Scores, criterion: str = "both") -> bool:
     return holds and (criterion == "validation" or after.training >= min(after.validation, before.training))
 
 
-def sites(evaluator: Evaluator) -> list[Site]:
-    """The decisions that are left, tree by tree."""
-    tables = enumerate(evaluator.tables)
-    return [Site(tree, slot) for tree, table in tables for slot in table.slots() if table.nodes[slot].test]
+def state_after_cut(under: Iterable[StateLeaf]) -> int:
+    """The state that most training nodes in these leaves have, or else the first leaf's."""
+    votes: dict[int, int] = {}
+    for leaf in under:
+        votes[leaf.state] = votes.get(leaf.state, 0) + leaf.cover
+    return max(sorted(votes), key=votes.__getitem__) if any(votes.values()) else next(iter(votes))
 
 
-def cut(evaluator: Evaluator, site: Site) -> None:
-    """Make a decision a leaf, with the state that most training nodes under it have, or else its first."""
-    table = evaluator.tables[site.tree]
-    rows = table.rows_under(site.slot)
-    votes = np.bincount(table.state[rows], table.cover[rows])
-    leaf = Node(state=int(votes.argmax())) if votes.any() else table.nodes[site.slot]
-    while leaf.test:
-        leaf = table.nodes[leaf.yes]
-    evaluator.edit(*site, {site.slot: leaf})
+class Pruner:
+    """Makes cuts in `recipe`. `refused` holds the sites where a cut is known to lose something."""
 
+    def __init__(self, recipe: Recipe, examples: Examples, refused: Iterable[Site] = ()) -> None:
+        self.evaluator, self._refused = Evaluator(recipe, examples), set(refused)
+        self._covers: dict[int, list[int]] = {}
 
-def cut_losslessly(evaluator: Evaluator, criterion: str) -> list[Site]:
-    """Go once through the decisions, from the least covered up, and make each lossless cut."""
+    def sites(self) -> list[Site]:
+        """The decisions that are left, tree by tree."""
+        return [
+            Site(tree, slot)
+            for tree, table in enumerate(self.evaluator.tables)
+            for slot in table.slots()
+            if table.nodes[slot].test
+        ]
 
-    def order(site: Site) -> tuple[int, int, int]:
-        table = evaluator.tables[site.tree]
-        return table.cover[table.rows_under(site.slot)].sum(), -site.tree, -site.slot
+    def cut_losslessly(self, criterion: str) -> list[Site]:
+        """Go once through the decisions, from the least covered up, and make each lossless cut."""
 
-    made, before, waiting = [], evaluator.scores(), sorted(sites(evaluator), key=order)
-    with progress.bar("Pruning", len(waiting)) as advance:
-        for site in waiting:  # a decision comes after all that lie under it
-            advance(1)
-            cut(evaluator, site)
-            if is_lossless(before, after := evaluator.scores(), criterion):
-                evaluator.keep()
-                made.append(site)
-                before = after
-            else:
-                evaluator.undo()
-    return made
+        def order(site: Site) -> tuple[int, int, int]:
+            return sum(leaf.cover for leaf in self._leaves_under(site)), -site.tree, -site.slot
 
+        made, before, waiting = [], self.evaluator.scores(), sorted(self.sites(), key=order)
+        with progress.bar("Pruning", len(waiting)) as advance:
+            for site in waiting:  # a decision comes after all that lie under it
+                advance(1)
+                if site in self._refused:
+                    continue
+                self.cut(site)
+                if is_lossless(before, after := self.evaluator.scores(), criterion):
+                    self.keep()
+                    made.append(site)
+                    before = after
+                else:
+                    self.evaluator.undo()
+                    self._refused.add(site)
+        return made
 
-def cut_cheapest(evaluator: Evaluator) -> Site:
-    """Make the cut that costs the least validation accuracy, and among those the least training accuracy."""
+    def cut_cheapest(self) -> Site:
+        """Make the cut that costs the least validation accuracy, and then the least training accuracy."""
 
-    def merit(site: Site) -> tuple[float, float, Site]:
-        cut(evaluator, site)
-        after = evaluator.scores()
-        evaluator.undo()
-        return after.validation, after.training, site
+        def merit(site: Site) -> tuple[float, float, Site]:
+            self.cut(site)
+            after = self.evaluator.scores()
+            self.evaluator.undo()
+            return after.validation, after.training, site
 
-    best = max(sites(evaluator), key=merit)
-    cut(evaluator, best)
-    evaluator.keep()
-    return best
+        best = max(self.sites(), key=merit)
+        self.cut(best)
+        self.keep()
+        return best
+
+    def cut(self, site: Site) -> None:
+        """Make a decision a leaf, until `keep` or the evaluator's `undo`."""
+        self.evaluator.edit(*site, {site.slot: Node(state=state_after_cut(self._leaves_under(site)))})
+
+    def keep(self) -> None:
+        self.evaluator.keep()
+        self._refused.clear()
+        self._covers.clear()
+
+    def _leaves_under(self, site: Site) -> list[StateLeaf]:
+        table = self.evaluator.tables[site.tree]
+        if site.tree not in self._covers:
+            self._covers[site.tree] = table.covers()
+        covers, nodes = self._covers[site.tree], table.nodes
+        return [StateLeaf(nodes[at].state, covers[at]) for at in table.slots(site.slot) if not nodes[at].test]
 
 
 def prune_losslessly(recipe: Recipe, examples: Examples, criterion: str = "both") -> Recipe:
     """Cut and tidy until no decision can go."""
-    evaluator = Evaluator(tidy(recipe), examples)
+    recipe, refused = tidy(recipe), set[Site]()
     while True:
-        size = len(sites(evaluator))
-        while cut_losslessly(evaluator, criterion):
+        pruner = Pruner(recipe, examples, refused)
+        while pruner.cut_losslessly(criterion):
             pass
-        recipe = tidy(evaluator.recipe(visited_only=True))
-        if recipe.decisions == size:
-            return recipe
-        evaluator = Evaluator(recipe, examples)
+        counted = pruner.evaluator.recipe(visited_only=True)
+        tidied = tidy(counted)
+        is_same_shape = (tidied.decisions, tidied.depth) == (len(pruner.sites()), counted.depth)
+        # Every cut in `counted` was just refused. If tidying removed nothing, most need no second try.
+        refused = set(_cut_alike(counted, tidied) if is_same_shape else ())
+        if tidied.decisions in (recipe.decisions, len(refused)):
+            return tidied
+        recipe = tidied
+
+
+def _cut_alike(recipe: Recipe, tidied: Recipe) -> Iterator[Site]:
+    """Where a cut does the same in both, if tidying only merged states that no test tells apart.
+
+    That is everywhere, unless the merged states win a vote that neither won alone.
+    """
+    for tree, (before, after) in enumerate(zip(recipe.trees, tidied.trees, strict=True)):
+        for slot, (old, new) in enumerate(zip(walk(before), walk(after), strict=True)):
+            if isinstance(old, Decision):
+                under, merged = _state_leaves(old), _state_leaves(new)
+                becomes = {a.state: b.state for a, b in zip(under, merged, strict=True)}
+                if not under or becomes[state_after_cut(under)] == state_after_cut(merged):
+                    yield Site(tree, slot)
+
+
+def _state_leaves(tree: Tree) -> list[StateLeaf]:
+    return [leaf for leaf in walk(tree) if isinstance(leaf, StateLeaf)]
 
 
 def with_levels(lossless: Recipe, examples: Examples) -> Recipe:
     """Keep making the cheapest cut. Level `k` is the first recipe within `100 - 10 k` percent of the size."""
     levels: list[Level] = []
-    evaluator, recipe = Evaluator(lossless, examples), lossless
+    pruner, recipe = Pruner(lossless, examples), lossless
     with progress.bar("Finding the levels", LEVELS) as advance:
         for number in range(LEVELS):
             while recipe.decisions * LEVELS > lossless.decisions * (LEVELS - number):
-                cut_cheapest(evaluator)
-                recipe = tidy(evaluator.recipe(visited_only=True))
-            levels.append(Level(recipe.layers, recipe.decoder, *evaluator.accuracies()))
+                pruner.cut_cheapest()
+                recipe = tidy(pruner.evaluator.recipe(visited_only=True))
+            levels.append(Level(recipe.layers, recipe.decoder, *pruner.evaluator.accuracies()))
             advance(1)
     return replace(lossless, levels=tuple(levels))

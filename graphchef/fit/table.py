@@ -34,8 +34,10 @@ class Table:
     """The tree's nodes lie in numbered slots, so that an edit leaves the other nodes' rows where they are."""
 
     def __init__(self, nodes: list[Node], columns: Columns, counts: Array, cover: Array) -> None:
-        self.columns, self.cover = columns, cover
-        self.counts = np.ascontiguousarray(counts, np.int32)  # rows x columns
+        self.columns, self.cover = columns, np.asarray(cover, np.int64)
+        # Rows x columns. An edit only moves amounts within a row, so no cell outgrows its row's sum.
+        is_small = counts.sum(axis=1).max(initial=0) <= np.iinfo(np.int16).max
+        self.counts = np.ascontiguousarray(counts, np.int16 if is_small else np.int32)
         self.readers: list[Reader] = []
         self.nodes: list[Node] = []
         self.code = np.zeros((0, kernels.TERMS), np.int32)
@@ -77,14 +79,24 @@ class Table:
                 waiting += (no, yes)
         return found
 
+    def covers(self) -> list[int]:
+        """Per slot: the training nodes, or instances, that end there."""
+        return list(kernels.covers(self.leaf, self.cover, len(self.nodes)).tolist())
+
     def rows_under(self, slot: int) -> Array:
         return kernels.rows_under(self.code, slot, self.leaf)
 
     def reroute(self) -> Array:
         return kernels.reroute(self.code, self.counts, self.leaf, self.state, self.stale)
 
-    def pass_on(self, moves: Array, sign: int) -> int:
-        followed = 0
-        for first, links, reader in self.readers:
-            followed += kernels.recount(first, links, moves, self.state, reader.counts, reader.stale, sign)
-        return followed
+    def pass_on(self, moves: Array) -> list[Array]:
+        """Correct the readers' counts for `moves`. Returns the changes made in each."""
+        made = [kernels.changes_of(reader.first, moves, self.state) for reader in self.readers]
+        for (_, links, reader), changes in zip(self.readers, made, strict=True):
+            kernels.recount(links, changes, reader.counts, reader.stale, 1)
+        return made
+
+    def take_back(self, moves: Array, made: list[Array]) -> None:
+        for (_, links, reader), changes in zip(self.readers, made, strict=True):
+            kernels.recount(links, changes, reader.counts, reader.stale, -1)
+        kernels.move_back(moves, self.leaf, self.state)

@@ -58,12 +58,12 @@ def _simplify(tree: Tree, known: Knowledge) -> Tree:
 
 def _plainest(test: Test, known: Knowledge) -> Test:
     """Leave out states that never occur, and those that stand on both sides of a delta."""
-    test = map_counts(test, lambda count: replace(count, states=count.states & known.states[count.layer]))
+    test = map_counts(test, lambda count: count.of(count.states & known.states[count.layer]))
     if not isinstance(test, CountExceeds):
         return test
     count, other = test.count, test.other
     if count.place == other.place:
-        count, other = (replace(a, states=a.states - b.states) for a, b in ((count, other), (other, count)))
+        count, other = (a.of(a.states - b.states) for a, b in ((count, other), (other, count)))
     return CountExceeds(count, other) if other.states else CountAtLeast(count, 1)
 
 
@@ -73,7 +73,7 @@ def _either(first: Test, second: Test) -> Test | None:
         return FeatureIn(first.feature, first.categories | second.categories)
     match first, second:
         case CountAtLeast(count, 1), CountAtLeast(other, 1) if count.place == other.place:
-            return CountAtLeast(replace(count, states=count.states | other.states), 1)
+            return CountAtLeast(count.of(count.states | other.states), 1)
     return None
 
 
@@ -96,8 +96,9 @@ def _merged(first: Tree, second: Tree) -> Tree | None:
 def _merge_states(recipe: Recipe, number: int) -> Recipe:
     """Two states of a layer become one if every count of that layer takes both or neither."""
     layer = recipe.layers[number]
-    counts = [count for tree in recipe.trees for test in tests_of(tree) for count in counts_in(test)]
-    asked = [count.states for count in counts if count.layer == number]
+    readers = (*recipe.trees[number + 1 : number + 2], recipe.decoder)
+    counts = [count for tree in readers for test in tests_of(tree) for count in counts_in(test)]
+    asked = {count.states for count in counts if count.layer == number}
     groups: dict[tuple[bool, ...], list[int]] = {}
     for state in states_of(layer.tree):
         groups.setdefault(tuple(state in states for states in asked), []).append(state)
@@ -113,7 +114,7 @@ def _merge_states(recipe: Recipe, number: int) -> Recipe:
     def renumbered(count: Count) -> Count:
         if count.layer != number:
             return count
-        return replace(count, states=frozenset(new[state] for state in count.states if state in new))
+        return count.of(frozenset(new[state] for state in count.states if state in new))
 
     layers = list(recipe.layers)
     layers[number] = Layer(map_states(layer.tree, new), names)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from graphchef.recipe.tests import Count, CountAtLeast, CountExceeds, FeatureAtMost, FeatureIn, Test
 
@@ -17,7 +17,7 @@ class Knowledge:
     answers: tuple[tuple[Test, bool], ...] = ()
 
     def given(self, test: Test, answer: bool) -> Knowledge:
-        return replace(self, answers=(*self.answers, (test, answer)))
+        return Knowledge(self.states, (*self.answers, (test, answer)))
 
     def answer(self, test: Test) -> bool | None:
         match test:

@@ -25,6 +25,10 @@ class Count:
         """Counts with one place divide up the same nodes."""
         return self.scope, self.layer, self.relation
 
+    def of(self, states: frozenset[int]) -> Count:
+        """The count of other states in the same place."""
+        return self if states == self.states else Count(self.scope, self.layer, states, self.relation)
+
 
 @dataclass(frozen=True)
 class FeatureAtMost:

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from functools import partial
 from statistics import mean
 
-from common import parser_of, print_table
-from folds import DATASETS, Figures, Fold, cell, on_every_fold, title_of
+from common import at_hand, parser_of, print_table
+from folds import DATASETS, Figures, Fold, cell, folded, on_every_fold, title_of
 from graphchef.workflow.reports import STAGES
 
 OTHERS = {"balanced": "balanced_accuracy", "ROC AUC": "roc_auc", "majority": "majority_rate"}
@@ -37,7 +37,7 @@ def main() -> None:
         yield from (cell([fold[stage] for fold in folds]) for stage in stages)
         yield from (f"{mean(fold[stages[-1]][key] for fold in folds):.3f}" for key in OTHERS.values())
 
-    print_table(["dataset", *stages, *OTHERS], map(row, options.datasets))
+    print_table(["dataset", *stages, *OTHERS], map(row, at_hand(options.datasets, folded)))
 
 
 if __name__ == "__main__":

@@ -5,12 +5,14 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from graphchef.errors import GraphChefError
 from graphchef.files import write_atomically
 
 RESULTS = Path(os.environ.get("GRAPHCHEF_RESULTS") or Path(__file__).parent / "results")
@@ -22,6 +24,17 @@ def parser_of(usage: str | None, datasets: Sequence[str], *, jobs: bool = False)
     if jobs:
         parser.add_argument("--jobs", type=int, default=1)
     return parser
+
+
+def at_hand(datasets: Iterable[str], read: Callable[[str], object]) -> Iterator[str]:
+    """Those that can be read. Each other one is reported and left out, so that it costs only its own row."""
+    for name in datasets:
+        try:
+            read(name)
+        except GraphChefError as error:
+            print(f"Leaving out {name}: {error} See 'The data' in docs/results.md.", file=sys.stderr)
+        else:
+            yield name
 
 
 def kept(file: Path, compute: Callable[[], Any]) -> Any:

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 import graphchef
-from common import RESULTS, print_table
+from common import RESULTS, at_hand, print_table
 from graphchef_baselines import Comparison, compare
 from graphchef_baselines.comparison.models import input_of
 from graphchef_baselines.explainers.instance import Whole
@@ -49,15 +49,22 @@ ABLATIONS = {
 }
 
 
+def read(name: str) -> graphchef.Graphs:
+    """By path where the name alone would generate new graphs."""
+    graphs = graphchef.load(Path(os.environ.get("GRAPHCHEF_DATA", ""), name) if INSTANCES.get(name) else name)
+    if name in INSTANCES and graphs.truth is None:
+        raise graphchef.GraphChefError("It has no ground truth.")
+    return graphs
+
+
 def published(name: str, options: argparse.Namespace, **choices: Any) -> Comparison:
     """On the published instances, where any motif's edge counts as true."""
-    if name == "Mutagenicity":
-        graphs, truth = graphchef.load(name), None
+    graphs, instances, truth = read(name), INSTANCES[name], None
+    if instances is None:
         instances = np.flatnonzero((graphs.y == "mutagen") & (graphs.truth.edges.sum(axis=1) > 0)).tolist()
-    else:
-        graphs, instances = graphchef.load(Path(os.environ["GRAPHCHEF_DATA"], name)), INSTANCES[name]
+    elif graphs.task == "node":
         ends = graphs.node_ids[graphs.edges[:, graphs.truth.edges.sum(axis=0) > 0]]
-        truth = pd.DataFrame({"from": ends[0], "to": ends[1]}) if graphs.task == "node" else None
+        truth = pd.DataFrame({"from": ends[0], "to": ends[1]})
     split = None if graphs.given_split is None else graphchef.Split.given(graphs)
     return run(graphs, options, instances=instances, truth=truth, split=split, stability=0, **choices)
 
@@ -71,9 +78,11 @@ def spread(figures: dict[str, Any], key: str) -> str:
 
 
 def auc(options: argparse.Namespace) -> None:
+    names = list(at_hand(INSTANCES, read))
     for model in ("gcn", "gcn-sum"):
         rows: dict[str, list[str]] = {}
-        for column, name in enumerate(INSTANCES):
+        for name in names:
+            column = list(INSTANCES).index(name)
             found = published(name, options, model=model, methods=LEARNT, settings=IN_FULL, repeats=3)
             summary = found.to_dict()
             if model == "gcn":
@@ -91,7 +100,7 @@ def auc(options: argparse.Namespace) -> None:
             cells["locator's hit rate"] = f"{mean(hits):.2f}" if summary["task"] == "graph" else ""
             for title, cell in cells.items():
                 rows.setdefault(title, []).append(cell)
-        print_table([model, *INSTANCES], ([title, *cells] for title, cells in rows.items()))
+        print_table([model, *names], ([title, *cells] for title, cells in rows.items()))
 
 
 def surviving(found: Comparison) -> list[str]:
@@ -108,7 +117,7 @@ def surviving(found: Comparison) -> list[str]:
 
 def inductive(options: argparse.Namespace) -> None:
     rows = []
-    for name in ("BA-Community", "Tree-Grid", "Mutagenicity"):
+    for name in at_hand(["BA-Community", "Tree-Grid", "Mutagenicity"], read):
         found = [
             published(name, options, methods=LEARNT, inductive=share, repeats=1).to_dict() for share in SHARES
         ]
@@ -149,16 +158,15 @@ def coge(options: argparse.Namespace) -> None:
 
 def bbbp(options: argparse.Namespace) -> None:
     methods = ["graphchef", "subgraphx", "pgexplainer", "gnnexplainer", "occlusion"]
-    print(run(graphchef.load("BBBP"), options, methods=methods, instances=40).to_markdown())
+    for name in at_hand(["BBBP"], read):
+        print(run(read(name), options, methods=methods, instances=40).to_markdown())
 
 
 def sentiment(options: argparse.Namespace) -> None:
     methods = ["graphchef", "subgraphx", "pgexplainer", "gnnexplainer", "occlusion"]
-    print(
-        run(
-            graphchef.load("Twitter"), options, methods=methods, model="gin", instances=30, removal="features"
-        ).to_markdown()
-    )
+    for name in at_hand(["Twitter"], read):
+        found = run(read(name), options, methods=methods, model="gin", instances=30, removal="features")
+        print(found.to_markdown())
 
 
 def main() -> None:

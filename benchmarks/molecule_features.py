@@ -3,6 +3,7 @@
     python benchmarks/molecule_features.py [--folds 5] [--seeds 3] [--layers 2] [--states 10]
 
 It cross-validates within what the first of BBBP's ten folds trains on, and never sees that fold's test data.
+A finished row is kept in benchmarks/results/.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from statistics import mean, stdev
 import numpy as np
 
 import graphchef
+from common import RESULTS, kept, print_table
 from graphchef.data.molecules.atoms import ELEMENT, FEATURES, HYDROGENS
 from graphchef.data.splits import folds_of
 
@@ -50,13 +52,14 @@ def main() -> None:
     for option, default in (("folds", 5), ("seeds", 3), ("layers", 2), ("states", 10)):
         parser.add_argument(f"--{option}", type=int, default=default)
     arguments = parser.parse_args()
-    print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
-    for atoms, kept in ATOMS.items():
-        ignore = [name for name in FEATURES if name not in kept]
-        for edge_type in ("none", "bond"):
-            print(
-                f"| {atoms} | {edge_type} | {' | '.join(figures(ignore, edge_type, arguments))} |", flush=True
-            )
+    folder = RESULTS / "molecule_features" / "-".join(map(str, vars(arguments).values()))
+
+    def row(atoms: str, edge_type: str) -> list[str]:
+        ignore = [name for name in FEATURES if name not in ATOMS[atoms]]
+        found = kept(folder / f"{atoms}-{edge_type}.json", lambda: figures(ignore, edge_type, arguments))
+        return [atoms, edge_type, *found]
+
+    print_table(COLUMNS, (row(atoms, edge_type) for atoms in ATOMS for edge_type in ("none", "bond")))
 
 
 if __name__ == "__main__":

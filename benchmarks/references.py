@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from common import kept, parser_of, print_table
-from folds import DATASETS, Figures, Fold, cell, on_every_fold, title_of
+from common import at_hand, kept, parser_of, print_table
+from folds import DATASETS, Figures, Fold, cell, folded, on_every_fold, title_of
 from graphchef_baselines.references import MODELS, evaluate_references
 
 
@@ -34,7 +34,7 @@ def main() -> None:
         for name in options.models:
             yield cell(on_every_fold(partial(reference, name=name), dataset, options.jobs))
 
-    print_table(["dataset", *options.models], map(row, options.datasets))
+    print_table(["dataset", *options.models], map(row, at_hand(options.datasets, folded)))
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ def without_seconds(result):
     return {key: without_seconds(value) for key, value in result.items() if "seconds" not in key}
 
 
-def test_a_cluster_gives_what_a_serial_run_gives(cluster):
+def test_processes_and_a_cluster_give_what_a_serial_run_gives(cluster):
     def both(**where):
         folds = graphchef.evaluate(
             chains(noise=0.2), folds=3, layers=1, states=4, epochs=20, refine=False, **where
@@ -99,7 +99,7 @@ def test_a_cluster_gives_what_a_serial_run_gives(cluster):
         )
         return without_seconds(folds), without_seconds(found.to_dict())
 
-    assert both(scheduler=cluster) == both()
+    assert both(scheduler=cluster) == both(jobs=2) == both()
 
 
 def test_an_interrupted_evaluation_resumes_and_then_leaves_nothing(monkeypatch, tmp_path):

@@ -118,15 +118,21 @@ def cook(read: Callable[[], graphchef.Graphs], settings: Settings) -> dict[str, 
     return found | {"recipe": [graphchef.score(recipe, graphs[split.test]).accuracy, recipe.decisions]}
 
 
-def measure(case: str) -> dict[str, list[float]]:
-    """After a small cook, so that importing and compiling do not flatter the growth with size."""
+def warm_up() -> None:
     cook(lambda: graphchef.load("MUTAG"), Settings(effort=0.05))
+
+
+def measure(case: str) -> dict[str, list[float]]:
+    """After a small cook, so that importing does not flatter the growth with size."""
+    warm_up()
     idle = psutil.Process().memory_info().rss / 1e9
     return cook(CASES[case], Settings()) | {"idle": [idle]}
 
 
 def apart(case: str) -> dict[str, list[float]]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    """Another process fills the cache of compiled loops, since compiling holds on to memory."""
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        pool.submit(warm_up).result()
         return pool.submit(measure, case).result()
 
 

@@ -81,13 +81,20 @@ def masks(explainer, data, **arguments):
     return torch.cat([found.node_mask.flatten(), found.edge_mask])
 
 
-@pytest.mark.parametrize(("name", "task"), TASKS)
-def test_it_finds_the_planted_motif_in_new_graphs(name, task):
-    explainer, scores, truth = explainer_of(name, PathFinder(task), task), [], []
+def motif_auc(explainer):
+    scores, truth = [], []
     for data in map(planted, range(100, 104)):
         scores += explainer(data.x, data.edge_index, index=0).edge_mask.view(2, -1).mean(dim=0).tolist()
         truth += [edge < 2 for edge in range(SIZE - 1)]
-    assert roc_auc_score(truth, scores) > 0.85
+    return roc_auc_score(truth, scores)
+
+
+@pytest.mark.parametrize(("name", "task"), TASKS)
+def test_it_finds_the_planted_motif_in_new_graphs(name, task):
+    # Reinforcement magnifies rounding, so one seed's run ends elsewhere on another processor.
+    seeds = range(5 if name == "RGExplainer" else 1)
+    aucs = [motif_auc(explainer_of(name, PathFinder(task), task, seed=seed)) for seed in seeds]
+    assert np.median(aucs) > 0.85
 
 
 def test_the_controls_know_nothing_of_the_model():
